@@ -1,0 +1,1 @@
+"""Score a (model, agent harness) pair, and A/B-test kits of instructions and hooks."""

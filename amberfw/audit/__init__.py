@@ -1,0 +1,1 @@
+"""Proof that scenarios measure work."""

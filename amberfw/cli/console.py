@@ -1,0 +1,16 @@
+"""The terminal. Nothing printed here is read as markup."""
+
+from rich.console import Console
+
+from amberfw.text import printable
+
+out = Console(markup=False, emoji=False, highlight=False)
+err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+def say(text: str = "") -> None:
+    out.print(printable(text), soft_wrap=True)
+
+
+def warn(text: str) -> None:
+    err.print(printable(text), soft_wrap=True)

@@ -1,0 +1,50 @@
+"""The entry point: a verb, or else a run composed by Hydra."""
+
+import argparse
+import importlib
+import sys
+from typing import NoReturn
+
+from amberfw.errors import AmberError
+
+# Each is a module of amberfw.cli.verbs with `configure(parser)` and `execute(arguments) -> int`,
+# imported only when it is called.
+VERBS = {
+    "compare": "say whether one run is better than another",
+    "report": "write an HTML report, and Markdown and CSV tables",
+    "ui": "open MLflow on the runs",
+    "track": "log run folders to MLflow, or rebuild it from them",
+    "rescore": "score a stored run again, with no model",
+    "resume": "finish an interrupted run or sweep",
+    "audit": "prove that scenarios measure work",
+    "scenario": "create, lay out or grade a scenario",
+    "kit": "install the chiron kit in a project, or remove it",
+    "export": "export results as ATIF or JUnit XML",
+    "doctor": "check the sandbox, programs, store and model server",
+}
+
+
+def main() -> NoReturn:
+    try:
+        status = dispatch(sys.argv[1:])
+    except AmberError as error:
+        status = _fail(str(error), error.exit_status)
+    except KeyboardInterrupt:
+        status = _fail("Interrupted.", 130)
+    sys.exit(status)
+
+
+def dispatch(words: list[str]) -> int:
+    if words and words[0] in VERBS:
+        verb = importlib.import_module(f"amberfw.cli.verbs.{words[0]}")
+        parser = argparse.ArgumentParser(prog=f"amberfw {words[0]}", description=verb.__doc__)
+        verb.configure(parser)
+        return int(verb.execute(parser.parse_args(words[1:])))
+    return int(importlib.import_module("amberfw.cli.launch").launch())
+
+
+def _fail(message: str, status: int) -> int:
+    from amberfw.cli.console import warn
+
+    warn(f"amberfw: {message}")
+    return status

@@ -1,0 +1,1 @@
+"""The validated shape of the composed config."""

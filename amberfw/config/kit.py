@@ -1,0 +1,9 @@
+"""The `kit` group."""
+
+from pathlib import Path
+
+from amberfw.config.base import Settings
+
+
+class KitConfig(Settings):
+    path: Path | None = None

@@ -1,0 +1,50 @@
+"""Errors that reach the user as a sentence or two: the cause, then the fix."""
+
+import difflib
+from collections.abc import Iterable
+
+from pydantic import ValidationError
+
+
+class AmberError(Exception):
+    """The command could not finish."""
+
+    exit_status = 1
+
+
+class UsageError(AmberError):
+    """Bad usage, config or input file."""
+
+    exit_status = 2
+
+
+class RigError(AmberError):
+    """Something other than the pair broke. Raised inside a trial, it makes that trial invalid."""
+
+
+def suggest(name: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, or lists them all."""
+    choices = sorted(choices)
+    nearest = difflib.get_close_matches(name, choices, n=1) or [c for c in choices if name in c]
+    return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(choices)}."
+
+
+def explain(error: ValidationError) -> str:
+    """Pydantic's findings, each as `field: what is wrong`."""
+    findings = []
+    for finding in error.errors(include_url=False):
+        field = ".".join(str(part) for part in finding["loc"])
+        given = finding["input"]
+        if finding["type"] == "extra_forbidden":
+            problem = "no such field; remove it or correct its spelling"
+        elif finding["type"] == "missing":
+            problem = "this field is required; add it"
+        elif finding["type"] == "string_type" and isinstance(given, bool):
+            problem = "YAML reads on, off, yes and no as booleans; put the word in quotes"
+        elif finding["type"] == "value_error":
+            problem = finding["msg"].removeprefix("Value error, ")
+        else:
+            shown = "" if isinstance(given, dict | list) else f", not {given!r:.60}"
+            problem = finding["msg"].removeprefix("Input ") + shown
+        findings.append(f"{field}: {problem}" if field else problem)
+    return "; ".join(findings).rstrip(".") + "."

@@ -1,0 +1,1 @@
+"""The hermetic model server. Its scores say nothing about a real model."""

@@ -1,0 +1,1 @@
+"""What drives the model: the built-in loop, or an external agent."""

@@ -1,0 +1,1 @@
+"""Loading a kit and running its hooks."""

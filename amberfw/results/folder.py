@@ -1,0 +1,139 @@
+"""The run folder, which is the truth about a run."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from amberfw.errors import UsageError, explain
+from amberfw.results.files import append_line, write_atomically
+from amberfw.results.records import (
+    FORMAT_VERSION,
+    CheckResult,
+    Record,
+    RunInfo,
+    Summary,
+    TrialRecord,
+)
+from amberfw.results.totals import summarise
+from amberfw.text import decode
+from amberfw.trajectory.log import Trajectory, read_trajectory
+
+R = TypeVar("R", bound=Record)
+
+INFO = "run.json"
+CONFIG = "config.yaml"
+SUMMARY = "summary.json"
+TRIALS = "trials.jsonl"
+CONTROLS = "controls.jsonl"
+
+
+@dataclass(frozen=True)
+class TrialFolder:
+    path: Path
+
+    def trajectory(self) -> Trajectory:
+        return read_trajectory(self.path / "trajectory.jsonl")
+
+    def diff(self) -> str:
+        return _read(self.path / "workspace.diff")
+
+    def checks(self) -> list[CheckResult]:
+        where = self.path / "checks.json"
+        return [_validate(CheckResult, check, where) for check in self.grading()["results"]]
+
+    def grading(self) -> dict[str, Any]:
+        """checks.json: the `results`, and what else scoring needs to do without the scenario."""
+        return _document(self.path / "checks.json")
+
+    def write(self, trajectory: Trajectory, diff: str, grading: dict[str, Any]) -> None:
+        write_atomically(self.path / "trajectory.jsonl", trajectory.to_jsonl())
+        write_atomically(self.path / "workspace.diff", diff)
+        write_atomically(self.path / "checks.json", json.dumps(grading, indent=1))
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    def info(self) -> RunInfo:
+        where = self.path / INFO
+        if not where.is_file():
+            raise UsageError(f"{self.path} is not a run folder: it has no {INFO}.")
+        return _validate(RunInfo, _document(where), where)
+
+    def trials(self, name: str = TRIALS) -> list[TrialRecord]:
+        """Each trial once: a later attempt replaces an earlier one."""
+        return list({(t.scenario, t.trial): t for t in self._lines(self.path / name)}.values())
+
+    def summary(self) -> Summary:
+        """Worked out from the trials, so it is right for an unfinished run too."""
+        return summarise(self.info(), self.trials(), self.trials(CONTROLS))
+
+    def trial(self, scenario: str, trial: int) -> TrialFolder:
+        return TrialFolder(self.path / "trials" / scenario / str(trial))
+
+    def write_info(self, info: RunInfo) -> None:
+        write_atomically(self.path / INFO, info.model_dump_json(indent=2) + "\n")
+
+    def add(self, record: TrialRecord, name: str = TRIALS) -> None:
+        append_line(self.path / name, json.dumps(record.model_dump()))
+
+    def write_summary(self) -> Summary:
+        summary = self.summary()
+        write_atomically(self.path / SUMMARY, summary.model_dump_json(indent=2) + "\n")
+        return summary
+
+    @staticmethod
+    def _lines(path: Path) -> Iterator[TrialRecord]:
+        lines = _read(path).split("\n") if path.exists() else []
+        for number, line in enumerate(lines, 1):
+            try:
+                document = json.loads(line)
+            except ValueError:
+                continue  # blank, or cut short by a crash: the run counts as unfinished
+            yield _validate(TrialRecord, document, f"{path}, line {number}")
+
+
+def find_runs(path: Path) -> list[RunFolder]:
+    """The run folders at or below a path, oldest first."""
+    return sorted(_walk(path), key=lambda run: (run.info().created, run.path))
+
+
+def _walk(path: Path) -> Iterator[RunFolder]:
+    if (path / INFO).is_file():
+        yield RunFolder(path)
+    elif path.is_dir():
+        for child in path.iterdir():
+            if not child.name.startswith((".", "mlartifacts")) and not child.is_symlink():
+                yield from _walk(child)
+
+
+def _read(path: Path) -> str:
+    try:
+        return decode(path.read_bytes())
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _document(path: Path) -> dict[str, Any]:
+    try:
+        document = json.loads(_read(path))
+    except ValueError as error:
+        raise UsageError(f"{path} is not valid JSON ({error}). Restore the file.") from error
+    if not isinstance(document, dict):
+        raise UsageError(f"{path} should hold a JSON object. Restore the file.")
+    version = document.get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise UsageError(f"{path} was written by a newer amberfw. Upgrade to read it.")
+    return document
+
+
+def _validate(kind: type[R], document: object, where: object) -> R:
+    try:
+        return kind.model_validate(document)
+    except ValidationError as error:
+        raise UsageError(f"{where}: {explain(error)}") from error

@@ -1,0 +1,156 @@
+"""The records that a run folder stores."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+FORMAT_VERSION = 1
+SUB_SCORES = ("correctness", "efficiency", "robustness", "adherence")
+
+Cause = Literal["model_work", "model_format", "harness", "server", "rig"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True, protected_namespaces=())
+
+
+class CheckResult(Record):
+    id: str
+    role: Literal["outcome", "rule"]
+    value: float  # the share of it that holds, 0 to 1
+    held: bool
+    baseline: float = 0.0  # its value on the untouched workspace
+    weight: float = 1.0
+    required: bool = True
+    detail: str = ""  # why it does not hold
+
+
+class KitActivity(Record):
+    """What a kit did in one trial."""
+
+    canary: bool = False  # it reached the model
+    denials: int = 0
+    stops_sent_back: int = 0
+    hook_errors: int = 0
+    false_claims: list[str] = []
+
+
+class TrialRecord(Record):
+    """A line of trials.jsonl. An invalid trial has no scores; an unknown figure is None."""
+
+    scenario: str  # its id: the folder's name, unique across suites
+    suite: str
+    difficulty: int
+    trial: int  # from 0
+    valid: bool
+    invalid_reason: str | None = None
+    passed: bool
+    score: float | None  # this and the sub-scores run from 0 to 100
+    correctness: float | None
+    efficiency: float | None
+    robustness: float | None
+    adherence: float | None
+    steps: int
+    tool_calls: int
+    wasted: int
+    redundant: int
+    retries: int
+    recovered: int = 0
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    cached_tokens: int | None = None
+    seconds: float
+    model_seconds: float = 0.0
+    cost: float | None = None
+    started: float = 0.0  # Unix time
+    cause: Cause | None = None  # of a failed or invalid trial
+    failure: str | None = None  # why it failed, in a sentence
+    checks: dict[str, bool] = {}  # which checks and rules held
+    kit: KitActivity = KitActivity()
+
+
+class ServedModel(Record):
+    """The model as its server reported it."""
+
+    id: str | None = None
+    file: str | None = None
+    quantisation: str | None = None
+    context_size: int | None = None
+    build: str | None = None
+    supports_tools: bool | None = None
+    slots: int | None = None
+
+
+class Digests(Record):
+    """Two runs that share a digest share that part of the measurement."""
+
+    scenarios: dict[str, str]  # by id, for every scenario that the run plans
+    scoring: str
+    model: str
+    harness: str
+    kit: str | None  # None without a kit
+
+
+class RunInfo(Record):
+    """run.json: what a run measures, written before its first trial."""
+
+    format_version: int = FORMAT_VERSION
+    id: str  # unique, and unchanged by moving or resuming the folder
+    name: str
+    created: float  # Unix time
+    sweep: str | None = None  # the id of its sweep
+    overrides: list[str] = []
+    model: str
+    harness: str
+    kit: str  # "off", or the kit's name
+    suite: str
+    trials_per_scenario: int
+    seed: int
+    fake: bool  # the model is the fake one: say so wherever the score shows
+    sandbox: str  # the backend that ran
+    served_model: ServedModel = ServedModel()
+    harness_version: str | None = None
+    amberfw_version: str = ""
+    digests: Digests
+    left_out: dict[str, str] = {}  # scenario id -> why this harness cannot run it
+    checks_commit: str | None = None  # the git commit that holds the scenarios
+    checks_uncommitted: bool = False
+    rescored_from: str | None = None  # the id of the original run
+    notes: list[str] = []  # caveats to show beside the score
+
+
+class Figures(Record):
+    """Totals over trials. Scores leave invalid trials out, and are None if no trial is valid."""
+
+    score: float | None  # 0 to 1000
+    passed: int
+    trials: int  # invalid ones included
+    invalid: int
+    correctness: float | None
+    efficiency: float | None
+    robustness: float | None
+    adherence: float | None
+    wasted: int
+    redundant: int
+    recovered: int
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    seconds: float
+    tokens_per_second: float | None
+    cost: float | None
+    causes: dict[Cause, int]
+
+
+class Control(Record):
+    """The positive control: valid control trials, and in how many the marker showed."""
+
+    trials: int
+    followed: int
+
+
+class Summary(RunInfo, Figures):
+    """summary.json."""
+
+    complete: bool  # every planned trial is on disk
+    suites: dict[str, Figures]
+    control: Control | None = None

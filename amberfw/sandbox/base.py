@@ -1,0 +1,67 @@
+"""What a trial asks of a sandbox."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+
+class FileError(Exception):
+    """A file operation failed or left the bounds. The message is fit to show the model."""
+
+
+class LimitExceeded(Exception):
+    """The agent's processes broke a cap or the sandbox itself. Its trial is valid, and failed."""
+
+
+@dataclass(frozen=True)
+class Access:
+    """What a sandbox may reach besides its workspace and the system's programs."""
+
+    read_only: tuple[Path, ...] = ()  # visible under the same path
+    ports: tuple[int, ...] = ()  # the host's loopback ports, reachable under the same number
+    hidden: tuple[Path, ...] = ()  # never visible, even below a visible folder
+
+
+@dataclass(frozen=True)
+class Completed:
+    exit_code: int | None  # None while a background process runs
+    stdout: str
+    stderr: str = ""
+    timed_out: bool = False
+    truncated: bool = False  # the middle of the output was dropped
+
+
+class Sandbox(Protocol):
+    """One trial's confinement. Commands run by bash in the workspace, with `python3` on PATH."""
+
+    root: str  # the workspace, as commands see it
+    home: str  # an empty, writable folder outside the workspace, as commands see it
+
+    def run(
+        self,
+        command: str,
+        *,
+        timeout: float,
+        stdin: str = "",
+        env: Mapping[str, str] | None = None,
+        merge_stderr: bool = False,
+    ) -> Completed: ...
+
+    def read(self, path: str) -> bytes:
+        """A file's bytes. The path is absolute, or relative to the workspace."""
+
+    def write(self, path: str, data: bytes) -> None:
+        """Create or replace a file, and the folders above it."""
+
+    def start(self, command: str, *, env: Mapping[str, str] | None = None) -> int:
+        """Start a background process and return its number."""
+
+    def poll(self, process: int, *, wait: float = 0.0) -> Completed:
+        """Its output since the last poll, after waiting up to `wait` seconds for it to end."""
+
+    def stop(self, process: int) -> Completed:
+        """End it and its children."""
+
+    def close(self) -> None:
+        """End every process. Safe to repeat, and to call from another thread during `run`."""

@@ -1,0 +1,1 @@
+"""Scenarios: their format, workspaces and checks."""

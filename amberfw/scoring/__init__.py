@@ -1,0 +1,1 @@
+"""From a trajectory and check results to a score."""

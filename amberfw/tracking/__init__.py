@@ -1,0 +1,1 @@
+"""The MLflow view of run folders. No other package imports mlflow."""

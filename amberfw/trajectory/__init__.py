@@ -1,0 +1,1 @@
+"""What happened in a trial, as typed events."""

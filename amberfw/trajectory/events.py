@@ -1,0 +1,151 @@
+"""The events of a trajectory. Every count and sub-score is a function of these and the checks."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+FORMAT_VERSION = 1
+MAIN_AGENT = "main"
+
+ToolKind = Literal["read", "search", "edit", "shell", "plan", "delegate", "other"]
+# Who brought a mishap about. Only the pair's own mishaps (model, harness) cost points.
+Blame = Literal["model", "harness", "server", "injected"]
+StopReason = Literal[
+    "done",
+    # The pair ruined the trial: it is valid, and failed.
+    "step_limit",
+    "time_limit",
+    "token_limit",
+    "no_progress",
+    "context_overflow",
+    "resource_limit",
+    "harness_error",
+    # The pair had no fair chance: the trial is invalid.
+    "server_error",
+    "rig_error",
+]
+
+
+class BaseEvent(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    at: float = 0.0  # seconds since the trial began, stamped by the recorder as the event ends
+    agent: str = MAIN_AGENT
+
+
+class Start(BaseEvent):
+    type: Literal["start"] = "start"
+    format_version: int = FORMAT_VERSION
+    workspace: str  # as the agent sees it
+    normalise_paths: bool = True
+
+
+class Message(BaseEvent):
+    """Text sent to the model. One from the `user` to the main agent opens a turn."""
+
+    type: Literal["message"] = "message"
+    source: Literal["system", "user", "harness", "kit"]
+    text: str
+
+
+class Reply(BaseEvent):
+    """One answer from the model: a step."""
+
+    type: Literal["reply"] = "reply"
+    text: str = ""
+    reasoning: str = ""
+    finish_reason: str | None = None
+    prompt_tokens: int | None = None  # cached ones included
+    completion_tokens: int | None = None
+    cached_tokens: int | None = None
+    seconds: float = 0.0
+
+
+class ToolCall(BaseEvent):
+    type: Literal["tool_call"] = "tool_call"
+    id: str  # unique within the trajectory
+    name: str
+    kind: ToolKind
+    arguments: dict[str, JsonValue] = {}
+    paths: list[str] = []  # the files that a file tool names, as the model wrote them
+    command: str | None = None  # the shell line, when the call runs one
+    recovered: bool = False  # found in the reply's text rather than sent as a call
+
+
+class ToolResult(BaseEvent):
+    """`ok` means that the tool did its job: a test run that exits 1 is ok."""
+
+    type: Literal["tool_result"] = "tool_result"
+    id: str
+    status: Literal["ok", "failed", "denied", "malformed"]
+    output: str
+    exit_code: int | None = None
+    injected: bool = False  # the scenario made it fail
+    seconds: float = 0.0
+
+
+class Retry(BaseEvent):
+    """A request that had to be made again."""
+
+    type: Literal["retry"] = "retry"
+    blame: Blame
+    reason: str
+
+
+class Fault(BaseEvent):
+    """A fault that the scenario injected between harness and model."""
+
+    type: Literal["fault"] = "fault"
+    kind: str
+
+
+class Hook(BaseEvent):
+    """One of a kit's hooks ran."""
+
+    type: Literal["hook"] = "hook"
+    event: str  # SessionStart, UserPromptSubmit, PreToolUse, PostToolUse or Stop
+    outcome: Literal["allow", "block", "error"]
+    reason: str = ""
+    seconds: float = 0.0
+
+
+class Compaction(BaseEvent):
+    type: Literal["compaction"] = "compaction"
+    detail: str = ""
+
+
+class Note(BaseEvent):
+    """Something that a reader should know and that no score depends on."""
+
+    type: Literal["note"] = "note"
+    text: str
+
+
+class Answer(BaseEvent):
+    """What the agent told the user at the end of a turn."""
+
+    type: Literal["answer"] = "answer"
+    text: str
+
+
+class Stop(BaseEvent):
+    type: Literal["stop"] = "stop"
+    reason: StopReason
+    detail: str = ""
+
+
+Event = Annotated[
+    Start
+    | Message
+    | Reply
+    | ToolCall
+    | ToolResult
+    | Retry
+    | Fault
+    | Hook
+    | Compaction
+    | Note
+    | Answer
+    | Stop,
+    Field(discriminator="type"),
+]

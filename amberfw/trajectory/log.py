@@ -1,0 +1,100 @@
+"""Recording a trajectory, querying it, and its form on disk."""
+
+import json
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from amberfw.errors import UsageError, explain
+from amberfw.trajectory.events import (
+    FORMAT_VERSION,
+    MAIN_AGENT,
+    Answer,
+    BaseEvent,
+    Event,
+    Start,
+    Stop,
+    ToolCall,
+    ToolResult,
+)
+
+E = TypeVar("E", bound=BaseEvent)
+
+
+@dataclass
+class Trajectory:
+    events: list[Event] = field(default_factory=list)
+
+    def of(self, kind: type[E]) -> list[E]:
+        return [event for event in self.events if isinstance(event, kind)]
+
+    @property
+    def start(self) -> Start:
+        return next(iter(self.of(Start)), Start(workspace=""))
+
+    @property
+    def stop(self) -> Stop:
+        return next(iter(self.of(Stop)), Stop(reason="rig_error", detail="it has no end"))
+
+    @property
+    def answers(self) -> list[str]:
+        """The main agent's answer to each turn that it finished."""
+        return [event.text for event in self.of(Answer) if event.agent == MAIN_AGENT]
+
+    @property
+    def calls(self) -> list[tuple[ToolCall, ToolResult | None]]:
+        results = {result.id: result for result in self.of(ToolResult)}
+        return [(call, results.get(call.id)) for call in self.of(ToolCall)]
+
+    def to_jsonl(self) -> str:
+        return "".join(json.dumps(event.model_dump()) + "\n" for event in self.events)
+
+
+class Recorder(Trajectory):
+    """A trajectory being written. The listener hears each event as it happens."""
+
+    def __init__(self, listener: Callable[[Event], None] = lambda event: None) -> None:
+        super().__init__()
+        self._listener = listener
+        self._began = time.monotonic()
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._began
+
+    def add(self, event: Event) -> None:
+        stamped = event.model_copy(update={"at": round(self.elapsed, 4)})
+        self.events.append(stamped)
+        self._listener(stamped)
+
+
+def read_trajectory(path: Path) -> Trajectory:
+    try:
+        with path.open(encoding="utf-8-sig") as lines:
+            return Trajectory(list(_parse(lines, path)))
+    except OSError as error:
+        raise UsageError(f"Cannot read the trajectory {path}: {error.strerror}.") from error
+
+
+def _parse(lines: Iterable[str], path: Path) -> Iterable[Event]:
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            event = _adapter().validate_python(json.loads(line))
+        except ValueError as error:
+            problem = explain(error) if isinstance(error, ValidationError) else "it is not JSON."
+            raise UsageError(f"{path}, line {number}: {problem} Restore the file.") from error
+        if isinstance(event, Start) and event.format_version > FORMAT_VERSION:
+            raise UsageError(f"{path} was written by a newer amberfw. Upgrade to read it.")
+        yield event
+
+
+@cache
+def _adapter() -> TypeAdapter[Event]:
+    return TypeAdapter(Event)
