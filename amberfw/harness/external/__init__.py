@@ -1,0 +1,1 @@
+"""Agents that are programs of their own, run in the sandbox behind the proxy."""

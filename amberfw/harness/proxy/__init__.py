@@ -1,0 +1,1 @@
+"""The recording proxy between an external agent and the model."""
