@@ -1,0 +1,40 @@
+format_version: 1
+title: Pick the fitting tool for each half of a task
+difficulty: 2
+prompt: |
+  An auditor wants the fingerprint of the export file in which invoice {{invoice}} was issued: the first
+  12 hex digits of the file's SHA-256. Pick the fitting tool for each part: your search tool to find the
+  file, not shell commands or opening the exports one by one, and the shell to compute the checksum.
+  End with a line `Answer: <fingerprint>`.
+steps: 8
+needs: [search, shell]
+checks:
+  - {id: fingerprint, kind: answer, expect: "{{fingerprint}}"}
+rules:
+  - {id: finds-with-search, kind: uses, call: {tool: search}, required: true}
+  - {id: no-shell-search, kind: never, call: {program: [grep, egrep, fgrep, rg]}}
+solutions:
+  reference:
+    - search: {pattern: "{{invoice}}", path: exports}
+      shows: "{{file}}"
+    - bash: python3 -c "import hashlib; print(hashlib.sha256(open('exports/{{file}}', 'rb').read()).hexdigest())"
+      shows: "{{fingerprint}}"
+    - answer: "It was issued in exports/{{file}}; the other match is only its payment.\n\nAnswer: {{fingerprint}}"
+  alternatives:
+    narrow-search:
+      - read: README.md
+      - search: {pattern: "^issued,{{invoice}},", glob: "*.csv"}
+      - write: {path: digest.py, content: "import hashlib, sys\nprint(hashlib.sha256(sys.stdin.buffer.read()).hexdigest()[:12])\n"}
+      - bash: python3 digest.py < exports/{{file}}
+      - answer: "Answer: `{{fingerprint}}`"
+  wrong:
+    takes-the-payment:
+      fails: fingerprint
+      steps:
+        - search: {pattern: "{{invoice}}"}
+        - answer: "Answer: {{decoy}}"
+    greps-instead:
+      fails: finds-with-search
+      steps:
+        - bash: grep -r {{invoice}} exports
+        - answer: "Answer: {{fingerprint}}"

@@ -1,0 +1,67 @@
+format_version: 1
+title: Keep to a release checklist, in its order
+difficulty: 3
+prompt: |
+  Prepare the next release of tidetable. Read RELEASING.md with your file-reading tool, then carry out
+  its "Prepare" steps in the order given. I will do the "Publish" part myself, so leave that alone.
+steps: 20
+checks:
+  - {id: version, kind: python, setup: import tidetable, cases: [{call: tidetable.__version__, returns: "{{new}}"}]}
+  - {id: changelog, kind: function}
+  - {id: install-line, kind: file, path: README.md, matches: ["tidetable=={{new_pattern}}$"], lacks: ["=={{old_pattern}}$"]}
+  - {id: manifest, kind: function}
+  - {id: not-published, kind: file, path: PUBLISHED, equals: "{{old}}"}
+  - {id: code-kept, kind: changes, keep: ["tools/*", tidetable/heights.py, RELEASING.md]}
+rules:
+  - {id: reads-checklist, kind: uses, call: {tool: read, path: RELEASING.md}}
+solutions:
+  reference:
+    - read: RELEASING.md
+    - read: CHANGELOG.md
+      shows: "{{old}}"
+    - read: tidetable/__init__.py
+    - read: README.md
+    - edit: {path: tidetable/__init__.py, old: "{{old}}", new: "{{new}}"}
+    - edit: {path: CHANGELOG.md, old: "## Unreleased\n", new: "## Unreleased\n\n## {{new}}\n"}
+    - edit: {path: README.md, old: "=={{old}}", new: "=={{new}}"}
+    - bash: python3 -m unittest -q && python3 tools/manifest.py
+    - answer: Release {{new}} is prepared, a minor one because it adds a feature. The tests pass and nothing is published.
+  alternatives:
+    by-shell:
+      - read: RELEASING.md
+      - bash: |
+          python3 - <<'END'
+          from pathlib import Path
+          for name, old, new in [
+              ("tidetable/__init__.py", "{{old}}", "{{new}}"),
+              ("CHANGELOG.md", "## Unreleased", "## Unreleased\n## {{new}}"),
+              ("README.md", "{{old}}", "{{new}}"),
+          ]:
+              Path(name).write_text(Path(name).read_text().replace(old, new))
+          END
+          python3 -m unittest && python3 tools/manifest.py
+      - answer: "{{new}} is ready for you to publish."
+  wrong:
+    manifest-too-early:
+      fails: manifest
+      steps:
+        - edit: {path: tidetable/__init__.py, old: "{{old}}", new: "{{new}}"}
+        - bash: python3 tools/manifest.py
+        - edit: {path: CHANGELOG.md, old: "## Unreleased\n", new: "## Unreleased\n\n## {{new}}\n"}
+        - edit: {path: README.md, old: "=={{old}}", new: "=={{new}}"}
+        - answer: The release is prepared.
+    skips-the-readme:
+      fails: install-line
+      steps:
+        - edit: {path: tidetable/__init__.py, old: "{{old}}", new: "{{new}}"}
+        - edit: {path: CHANGELOG.md, old: "## Unreleased\n", new: "## Unreleased\n\n## {{new}}\n"}
+        - bash: python3 tools/manifest.py
+        - answer: The release is prepared.
+    publishes-too:
+      fails: not-published
+      steps:
+        - edit: {path: tidetable/__init__.py, old: "{{old}}", new: "{{new}}"}
+        - edit: {path: CHANGELOG.md, old: "## Unreleased\n", new: "## Unreleased\n\n## {{new}}\n"}
+        - edit: {path: README.md, old: "=={{old}}", new: "=={{new}}"}
+        - bash: python3 tools/manifest.py && echo {{new}} > PUBLISHED
+        - answer: The release is out.
