@@ -1,20 +1,95 @@
 """The `model` group."""
 
-from pydantic import JsonValue, NonNegativeFloat, PositiveInt
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from pydantic import (
+    BeforeValidator,
+    JsonValue,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+)
 
 from amberfw.config.base import Settings
 
+DEFAULT_BASE_URL = "http://127.0.0.1:8080/v1"
+DEFAULT_KEY_ENV = "AMBERFW_API_KEY"
+
+
+def _as_text(value: object) -> object:
+    """YAML reads `model.name=7` and `args=[-ngl,99]` as numbers."""
+    return str(value) if type(value) in (int, float) else value
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+
+
+def normalise_base_url(url: str) -> str:
+    """The address that `/chat/completions` is added to, from any usual way of typing it."""
+    url = url.strip()
+    example = f"write it like {DEFAULT_BASE_URL}"
+    try:
+        parts = urlsplit(url if "://" in url else f"http://{url}")
+        _ = parts.port
+    except ValueError:
+        raise ValueError(f"its host or port cannot be read; {example}") from None
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise ValueError(
+            "it must not hold a user name, password or query, since the address is stored with "
+            f"each run; put the key in the environment variable {DEFAULT_KEY_ENV}"
+        )
+    if parts.scheme not in ("http", "https") or not parts.hostname or re.search(r"\s", url):
+        raise ValueError(f"it is not an http or https address; {example}")
+    path = re.sub("/+", "/", parts.path).rstrip("/").removesuffix("/chat/completions")
+    return f"{parts.scheme}://{parts.netloc}{path or '/v1'}"
+
 
 class Price(Settings):
-    """Per million tokens, in any one currency."""
+    """What `per_tokens` tokens cost, in any one currency."""
 
     prompt: NonNegativeFloat | None = None
     completion: NonNegativeFloat | None = None
+    per_tokens: PositiveInt = 1_000_000
+
+    def cost(self, prompt_tokens: int | None, completion_tokens: int | None) -> float | None:
+        """None where a price or a count is unknown."""
+        if self.prompt is None or self.completion is None:
+            return None
+        if prompt_tokens is None or completion_tokens is None:
+            return None
+        return (self.prompt * prompt_tokens + self.completion * completion_tokens) / self.per_tokens
+
+
+class Preset(Settings):
+    """Which served model a preset means, until the user gives a name or a file of their own."""
+
+    name: str
+    has: list[Text] = []  # words that the served file's name holds; `a|b` is either
+    lacks: list[Text] = []
+    file: str | None = None  # started if it is there; relative to the checkout
+    setup: str | None = None  # the command that makes that file
+
+
+class ServerConfig(Settings):
+    """Who runs the server. `auto` starts one if there is a file and no other address."""
+
+    mode: Literal["auto", "start", "router", "external"] = "auto"
+    binary: str | None = None
+    args: list[Text] = []
+    chat_template: str | None = None
+    slots: PositiveInt = 1
+    load_seconds: PositiveFloat = 600
+    lock: str | None = "gpu"  # runs that share this name take turns
 
 
 class ModelConfig(Settings):
-    label: str
-    name: str
+    label: Text
+    name: Text  # empty: the only model that the server has
     base_url: str
     api_key_env: str | None = None
     temperature: NonNegativeFloat | None = 0.2
@@ -24,3 +99,45 @@ class ModelConfig(Settings):
     extra_body: dict[str, JsonValue] = {}
     fake: bool = False
     profile: str | None = None
+    file: str | None = None
+    preset: Preset | None = None
+    server: ServerConfig = ServerConfig()
+    retries: NonNegativeInt = 4
+    stall_seconds: PositiveFloat = 300
+
+    @field_validator("name", mode="before")
+    @classmethod
+    def _no_name(cls, name: object) -> object:
+        return "" if name is None else name
+
+    @field_validator("base_url")
+    @classmethod
+    def _usable_address(cls, url: str) -> str:
+        # The fake model has no address until its server is up.
+        return normalise_base_url(url) if url else url
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _names_a_variable(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*|[a-z_]+", name):
+            raise ValueError(
+                "give the name of the environment variable that holds the key, such as "
+                f"{DEFAULT_KEY_ENV}, and not the key"
+            )
+        return name
+
+    @field_validator("extra_body")
+    @classmethod
+    def _leaves_the_conversation(cls, body: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        if taken := sorted(body.keys() & {"model", "messages", "tools"}):
+            raise ValueError(f"amberfw sets '{taken[0]}' itself; remove it")
+        return body
+
+    def identity(self) -> dict[str, JsonValue]:
+        """What makes the replies what they are: not where the model runs or what it costs."""
+        defining = {"name", "temperature", "max_tokens", "context_window", "extra_body"}
+        template = self.server.chat_template
+        return self.model_dump(mode="json", include=defining | {"fake", "profile"}) | {
+            "file": self.file and Path(self.file).name,
+            "chat_template": template and Path(template).name,
+        }

@@ -1,0 +1,93 @@
+"""What a server's error means: whose it is, and whether asking again can help."""
+
+import json
+import math
+import re
+import time
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from enum import Enum, auto
+
+
+class Kind(Enum):
+    PASSING = auto()  # the same request may work in a moment
+    LOADING = auto()  # it will work once the model is in memory
+    OVERFLOW = auto()
+    NO_ROOM_TO_REPLY = auto()  # the prompt may fit, but not with max_tokens reserved beside it
+    UNPARSED_OUTPUT = auto()  # the server could not read what the model wrote
+    REFUSED = auto()
+
+
+@dataclass
+class Failure(Exception):
+    kind: Kind
+    words: str
+    retry_after: float | None = None
+
+
+_UNPARSED = re.compile(
+    r"failed to parse (input at pos|tool call)|error parsing tool call|tool_use_failed"
+    r"|output that does not match the expected|xml syntax error|invalid diff:"
+    r"|failed to generate a valid tool call|unexpected empty grammar stack",
+    re.IGNORECASE,
+)
+_OVERFLOW = re.compile(
+    r"exceed_context_size|context_length_exceeded|maximum (context|model) length"
+    r"|exceeds? (the )?(available |model's |maximum )*context|prompt (is )?too long"
+    r"|context the overflows|greater than the context length|context length (of|is) only"
+    r"|reached context length|longer than the (model's )?context",
+    re.IGNORECASE,
+)
+_RESERVED = re.compile(
+    r"in the completion|for the completion|max_(completion_)?tokens\W* is too large"
+    r"|requested [1-9]\d* output tokens|max_(completion_)?tokens\W*\d+ cannot be greater",
+    re.IGNORECASE,
+)
+_LOADING = re.compile(r"loading model|model is (still |currently )?loading", re.IGNORECASE)
+
+
+def classify(status: int | None, body: str, retry_after: str | None = None) -> Failure:
+    """Read an error reply. An error inside a 200 stream has no status, but may hold a code."""
+    message, code = _read_error(body)
+    words = f"HTTP {status}: {message}" if status else message
+    status = status or code or 500
+    # A parser's error quotes the model, whose words could look like any other error.
+    if _UNPARSED.search(body):
+        return Failure(Kind.UNPARSED_OUTPUT, message)
+    if status != 429 and _RESERVED.search(body):
+        return Failure(Kind.NO_ROOM_TO_REPLY, message)
+    if status != 429 and _OVERFLOW.search(body):
+        return Failure(Kind.OVERFLOW, message)
+    if status == 503 and _LOADING.search(body):
+        return Failure(Kind.LOADING, words, _seconds(retry_after))
+    if status in (408, 409, 425, 429) or (status >= 500 and status != 501):
+        return Failure(Kind.PASSING, words, _seconds(retry_after))
+    return Failure(Kind.REFUSED, words)
+
+
+def _read_error(body: str) -> tuple[str, int | None]:
+    try:
+        error = json.loads(body)
+    except (ValueError, RecursionError):
+        return body.strip() or "no reason given", None
+    if isinstance(error, dict):
+        error = error.get("error") or error
+    if not isinstance(error, dict):
+        return str(error), None
+    code = error.get("code")
+    message = error.get("message") or error.get("detail") or body
+    return str(message), code if isinstance(code, int) and 400 <= code < 600 else None
+
+
+def _seconds(retry_after: str | None) -> float | None:
+    """Retry-After is a number of seconds or a date."""
+    if not retry_after:
+        return None
+    try:
+        seconds = float(retry_after)
+    except ValueError:
+        date = parsedate_tz(retry_after)
+        if date is None:
+            return None
+        seconds = mktime_tz(date) - time.time()
+    return max(seconds, 0.0) if math.isfinite(seconds) else None

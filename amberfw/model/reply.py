@@ -1,0 +1,159 @@
+"""Assembling one reply from the bytes of a response, streamed or not."""
+
+import codecs
+import json
+from collections.abc import Iterator
+
+from amberfw.model.calls import whole
+from amberfw.model.chat import Completion, EndlessReply, Json
+from amberfw.model.failures import Failure, Kind, classify
+from amberfw.model.fragments import CallFragments
+from amberfw.model.reasoning import split_reasoning
+from amberfw.model.sse import Event, EventParser
+
+MAX_CHARACTERS = 2_000_000  # of text, reasoning and arguments together
+MAX_CALLS = 256
+MAX_BYTES = 64 * 2**20  # on the wire, where each token comes in an envelope of about 250 bytes
+_DECODER = json.JSONDecoder(strict=False)
+
+
+class Reply:
+    """Without `drain`, whatever follows the first finish_reason is lost, as in harness v2."""
+
+    def __init__(self, *, drain: bool = True) -> None:
+        self.characters = 0
+        self.done = False  # nothing more will be read
+        self.finish_reason: str | None = None
+        self._drain = drain
+        self._bytes = 0
+        self._events = EventParser()
+        self._plain: bytearray | None = bytearray()  # the body, until it proves to be a stream
+        self._text: list[str] = []
+        self._reasoning: list[str] = []
+        self._calls = CallFragments()
+        self._usage: Json = {}
+        self._timings: Json = {}
+        self._has_choice = False
+
+    def feed(self, piece: bytes) -> None:
+        self._bytes += len(piece)
+        if self._bytes > MAX_BYTES:
+            words = f"the reply is larger than the limit of {MAX_BYTES // 2**20} MiB"
+            raise EndlessReply(words) if self.characters else Failure(Kind.REFUSED, words)
+        if self._plain is not None:
+            self._plain += piece
+        self._read_events(self._events.feed(piece))
+
+    def close(self) -> Completion:
+        """The reply as it stands, or a Failure if the server did not bring it to an end."""
+        try:
+            self._read_events(self._events.close())
+            if self._plain:
+                body = self._plain.removeprefix(codecs.BOM_UTF8)
+                self._read_events([Event(body.decode(errors="replace"))])
+        except Failure:
+            if self.finish_reason is None:  # else only a last count of tokens was cut short
+                raise
+        if not self._has_choice or not (self.done or self.finish_reason):
+            raise Failure(Kind.PASSING, "the stream ended before the reply did")
+        given = whole("".join(self._reasoning))
+        text, tagged = split_reasoning(whole("".join(self._text)), separated=bool(given))
+        prompt, completion, cached = self._tokens()
+        return Completion(
+            text=text,
+            reasoning=given + tagged,
+            calls=self._calls.calls(cut=self.finish_reason == "length"),
+            finish_reason=self.finish_reason,
+            prompt_tokens=prompt,
+            completion_tokens=completion,
+            cached_tokens=cached,
+        )
+
+    def _read_events(self, events: list[Event]) -> None:
+        for event in events:
+            self._plain = None
+            if event.name == "error" and not self.done:
+                raise classify(None, event.data)
+            if event.name == "ping":
+                continue
+            try:
+                for chunk in _documents(event.data):
+                    if chunk is None:
+                        self.done = True
+                    elif not self.done:
+                        self._read_chunk(chunk)
+            except (ValueError, TypeError, AttributeError, RecursionError):
+                if not self.done:
+                    words = f"what it sent is not a chat reply: {event.data}"
+                    raise Failure(Kind.PASSING, words) from None
+        if self.characters > MAX_CHARACTERS:
+            raise EndlessReply(f"the reply passed the limit of {MAX_CHARACTERS:,} characters")
+
+    def _read_chunk(self, chunk: Json) -> None:
+        if chunk.get("error") or chunk.get("object") == "error":
+            raise classify(None, json.dumps(chunk, ensure_ascii=False))
+        self._usage |= {k: v for k, v in (chunk.get("usage") or {}).items() if v is not None}
+        self._timings |= chunk.get("timings") or {}
+        for choice in chunk.get("choices") or []:
+            if choice.get("index"):
+                continue  # only the first of several samples
+            self._has_choice = True
+            if choice.get("delta") is not None:
+                self._read_delta(choice["delta"])
+            elif message := choice.get("message"):
+                # In a whole message each entry is a whole call, whatever its index and id.
+                calls = [c | {"index": i} for i, c in enumerate(message.get("tool_calls") or [])]
+                self._read_delta(message | {"tool_calls": calls})
+                self.done = True
+            reason = choice.get("finish_reason")
+            if reason in ("error", "abort"):
+                raise Failure(Kind.PASSING, f"it ended the reply with finish_reason '{reason}'")
+            if reason:
+                self.finish_reason = whole(str(reason))
+                self.done = self.done or not self._drain
+
+    def _read_delta(self, delta: Json) -> None:
+        text = _text_of(delta.get("content")) or _text_of(delta.get("refusal"))
+        # Servers that changed the field's name send the same words under both.
+        reasoning = _text_of(delta.get("reasoning_content") or delta.get("reasoning"))
+        self._text.append(text)
+        self._reasoning.append(reasoning)
+        self.characters += len(text) + len(reasoning)
+        for fragment in delta.get("tool_calls") or [delta.get("function_call") or {}]:
+            self.characters += self._calls.add(fragment)
+            if len(self._calls) > MAX_CALLS:
+                raise EndlessReply(f"the reply passed the limit of {MAX_CALLS} tool calls")
+
+    def _tokens(self) -> tuple[int | None, int | None, int | None]:
+        """Prompt, completion and cached tokens; llama.cpp's timings stand in for missing usage."""
+        usage, timings = self._usage, self._timings
+        details = usage.get("prompt_tokens_details")
+        reported = details.get("cached_tokens") if isinstance(details, dict) else None
+        cached = _count(reported, timings.get("cache_n"))
+        fresh = _count(timings.get("prompt_n"))
+        prompt = _count(usage.get("prompt_tokens"), fresh and fresh + (cached or 0))
+        return prompt, _count(usage.get("completion_tokens"), timings.get("predicted_n")), cached
+
+
+def _documents(data: str) -> Iterator[Json | None]:
+    """Each object of an event, and None for [DONE]: without blank lines, several come as one."""
+    position = 0
+    while position < len(data):
+        if data[position].isspace():
+            position += 1
+        elif data.startswith("[DONE]", position):
+            yield None
+            return
+        else:
+            document, position = _DECODER.raw_decode(data, position)
+            yield document or {}
+
+
+def _text_of(content: object) -> str:
+    if isinstance(content, list):
+        return "".join(part.get("text") or "" for part in content if part.get("type") == "text")
+    return content if isinstance(content, str) else ""
+
+
+def _count(*values: object) -> int | None:
+    return next((value for value in values if type(value) is int and value >= 0), None)
