@@ -10,6 +10,10 @@ class FileError(Exception):
     """A file operation failed or left the bounds. The message is fit to show the model."""
 
 
+class NoSuchProcess(FileError):
+    """`poll` or `stop` was given a number that `start` never returned."""
+
+
 class LimitExceeded(Exception):
     """The agent's processes broke a cap or the sandbox itself. Its trial is valid, and failed."""
 

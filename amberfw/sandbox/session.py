@@ -1,0 +1,180 @@
+"""An open sandbox: amberfw's side of one executor."""
+
+import os
+import shlex
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from amberfw.config.sandbox import SandboxConfig
+from amberfw.sandbox.base import Completed, FileError, LimitExceeded, NoSuchProcess
+from amberfw.sandbox.bridge import Bridge
+from amberfw.sandbox.channel import Broken, Channel
+from amberfw.sandbox.confinement import Launch
+from amberfw.sandbox.usage import Meter
+from amberfw.sandbox.view import BASH, SYSTEM_PATH
+
+_GRACE = 60.0  # seconds that the executor may be late before it counts as stopped
+_TICK = 0.05  # seconds between two measurements
+_LONGEST_ARGUMENT = 100_000  # Linux takes 128 KiB
+
+
+class Session:
+    def __init__(
+        self,
+        config: SandboxConfig,
+        launch: Launch,
+        channel: Channel,
+        folders: list[Path],
+        cleanup: ExitStack,
+    ) -> None:
+        self.root, self.home = launch.root, launch.home
+        self._tmp = launch.tmp
+        self._env = _environment(launch)
+        self._channel, self._cleanup = channel, cleanup
+        self._meter = Meter(config, channel.pid, folders)
+        self._started = 0
+        self._failure: str | None = None
+        self._over = threading.Event()
+        self._closing = threading.Lock()
+        self._used = threading.Event()
+        if channel.listeners:
+            cleanup.callback(Bridge(channel.listeners).close)
+        threading.Thread(target=self._watch, name="sandbox-watch", daemon=True).start()
+
+    def run(
+        self,
+        command: str,
+        *,
+        timeout: float,
+        stdin: str = "",
+        env: Mapping[str, str] | None = None,
+        merge_stderr: bool = False,
+    ) -> Completed:
+        began = time.monotonic()
+        job = *self._command(command, env), _encode(stdin), merge_stderr
+        done = _completed(*self._call("run", timeout, *job, wait=timeout))
+        # A quick success cannot have used much; the rest is measured before it is reported.
+        if done.exit_code or time.monotonic() - began > _TICK / 2:
+            self._enforce()
+        return done
+
+    def read(self, path: str) -> bytes:
+        return bytes(self._file("read", path, None))
+
+    def write(self, path: str, data: bytes) -> None:
+        self._file("write", path, data)
+
+    def start(self, command: str, *, env: Mapping[str, str] | None = None) -> int:
+        number = int(self._call("start", *self._command(command, env), b"", False))
+        self._started = max(self._started, number)
+        return number
+
+    def poll(self, process: int, *, wait: float = 0.0) -> Completed:
+        done = _completed(*self._call("poll", self._known(process), wait, wait=wait))
+        if done.exit_code is not None:
+            self._enforce()
+        return done
+
+    def stop(self, process: int) -> Completed:
+        return _completed(*self._call("stop", self._known(process)))
+
+    def close(self) -> None:
+        with self._closing:
+            self._fail("The sandbox was closed.")
+            self._cleanup.close()
+
+    def _known(self, process: int) -> int:
+        if not 1 <= process <= self._started:
+            raise NoSuchProcess(f"There is no background process {process}.")
+        return process
+
+    def _command(
+        self, command: str, env: Mapping[str, str] | None
+    ) -> tuple[list[bytes], dict[bytes, bytes]]:
+        script = _encode(command)
+        if len(script) > _LONGEST_ARGUMENT:
+            path = f"{self._tmp}/.command-{os.urandom(8).hex()}"
+            self._call("file", path, script)  # if this fails, bash says so
+            script = _encode(f". {shlex.quote(path)}")
+        extra = {_encode(name): _encode(value) for name, value in (env or {}).items()}
+        return [_encode(BASH), b"-c", b"--", script, b"bash"], self._env | extra
+
+    def _file(self, verb: str, path: str, data: bytes | None) -> Any:
+        result = self._call("file", path, data)
+        if isinstance(result, str):
+            raise FileError(f"Cannot {verb} {path}: {result}.")
+        return result
+
+    def _call(self, verb: str, *arguments: object, wait: float = 0.0) -> Any:
+        self._used.set()
+        if self._failure is None:
+            try:
+                return self._channel.call(verb, *arguments, patience=max(0, wait) + _GRACE)
+            except Broken:
+                self._fail("The agent's processes ended or stopped the sandbox's executor.")
+        raise LimitExceeded(self._failure)
+
+    def _enforce(self) -> None:
+        if breach := self._meter.breach():
+            self._fail(breach)
+            raise LimitExceeded(self._failure)
+
+    def _fail(self, reason: str) -> None:
+        self._failure = self._failure or reason
+        self._over.set()
+        self._used.set()
+        self._channel.hang_up()
+
+    def _watch(self) -> None:
+        self._used.wait()
+        pause = _TICK
+        while not self._over.wait(pause):
+            began = time.thread_time()
+            if breach := self._meter.breach():
+                self._fail(breach)
+            # Measuring a large workspace must not take the processor from the model.
+            pause = min(1.0, max(_TICK, 20 * (time.thread_time() - began)))
+
+
+def _environment(launch: Launch) -> dict[bytes, bytes]:
+    variables = {
+        "PATH": f"{launch.bin}:{SYSTEM_PATH}",
+        "HOME": launch.home,
+        "TMPDIR": launch.tmp,
+        "PWD": launch.root,
+        "SHELL": BASH,
+        "USER": "agent",
+        "LOGNAME": "agent",
+        "LANG": "en_US.UTF-8" if os.uname().sysname == "Darwin" else "C.UTF-8",
+        "TZ": "UTC",
+        "TERM": "dumb",
+        "PAGER": "cat",
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "PYTHONUNBUFFERED": "1",
+        "GIT_AUTHOR_NAME": "Agent",
+        "GIT_AUTHOR_EMAIL": "agent@example.invalid",
+        "GIT_COMMITTER_NAME": "Agent",
+        "GIT_COMMITTER_EMAIL": "agent@example.invalid",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_EDITOR": "true",
+        "GIT_TERMINAL_PROMPT": "0",
+    }
+    return {_encode(name): _encode(value) for name, value in variables.items()}
+
+
+def _encode(text: str) -> bytes:
+    try:
+        return text.encode(errors="surrogateescape")
+    except UnicodeEncodeError:
+        return text.encode(errors="replace")
+
+
+def _completed(
+    exit_code: int | None, stdout: bytes, stderr: bytes, timed_out: bool, truncated: bool
+) -> Completed:
+    out, err = stdout.decode(errors="replace"), stderr.decode(errors="replace")
+    return Completed(exit_code, out, err, timed_out, truncated)

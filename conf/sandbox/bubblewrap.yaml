@@ -1,0 +1,6 @@
+# Linux namespaces: the strongest confinement.
+defaults:
+  - auto
+  - _self_
+
+backend: bubblewrap

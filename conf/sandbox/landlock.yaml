@@ -1,0 +1,6 @@
+# Linux without namespaces, as in most containers.
+defaults:
+  - auto
+  - _self_
+
+backend: landlock
