@@ -1,0 +1,100 @@
+"""Many runs at once: sets of comparable runs, each ranked under Holm's correction."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from itertools import combinations
+
+from amberfw.compare import fairness
+from amberfw.compare.grid import decompositions
+from amberfw.compare.pair import compare_pairs
+from amberfw.compare.records import Comparison, Entry, Group, Ranking, Unranked
+from amberfw.compare.runs import Run, distinct
+from amberfw.compare.single import score_interval, side
+from amberfw.text import count
+
+__all__ = ["Ranking", "kit_effects", "rank"]
+
+
+def rank(runs: Sequence[Run], *, common: bool = False) -> Ranking:
+    """`common` ranks on the scenarios that all the runs have, with the same contents."""
+    runs = distinct(runs)
+    faults = {run.name: fault for run in runs if (fault := fairness.why_invalid(run))}
+    sound = [run for run in runs if run.name not in faults]
+    notes = []
+    if common and sound and (shared := fairness.shared_scenarios(*sound)):
+        notes.append(f"Ranked on the {count(len(shared), 'scenario')} that all runs share.")
+        sound = [run.on(shared) for run in sound]
+        faults |= {run.name: fault for run in sound if (fault := fairness.why_invalid(run))}
+    sets: dict[Hashable, list[Run]] = defaultdict(list)
+    for run in sound:
+        if run.name not in faults:
+            sets[_measurement(run)].append(run)
+    ordered = sorted(sets.values(), key=lambda members: (members[0].fake, -len(members)))
+    for first, *_ in ordered[1:]:
+        leader = next(members[0] for members in ordered if members[0].fake == first.fake)
+        if reason := fairness.why_not_comparable(leader, first, common=False):
+            notes.append(f"{leader.name} and {first.name} are not comparable: {reason}")
+    return Ranking(
+        groups=[_group(members) for members in ordered],
+        unranked=[
+            Unranked(**dict(side(r)), reason=faults[r.name]) for r in runs if r.name in faults
+        ],
+        kit_effects=kit_effects(runs, common=common),
+        notes=notes,
+    )
+
+
+def kit_effects(runs: Sequence[Run], *, common: bool = False) -> list[Comparison]:
+    """Each run with a kit against the run without one that is otherwise the same."""
+    arms = [(a, b) for a in runs for b in runs if _are_arms(a, b)]
+    return compare_pairs(arms, common=common)
+
+
+def _are_arms(a: Run, b: Run) -> bool:
+    if a.has_kit or not (a.summary and b.summary) or fairness.differing_factors(a, b) != ["kit"]:
+        return False
+    ours, theirs = (
+        (
+            s.sweep,
+            s.seed,
+            s.trials_per_scenario,
+            s.sandbox,
+            s.digests.scoring,
+            {*s.digests.scenarios},
+        )
+        for s in (a.summary, b.summary)
+    )
+    return ours == theirs
+
+
+def _measurement(run: Run) -> Hashable:
+    scenarios = frozenset((key, each.digest, each.weight) for key, each in run.scenarios.items())
+    return run.fake, run.summary.digests.scoring if run.summary else None, scenarios
+
+
+def _group(members: Sequence[Run]) -> Group:
+    runs = sorted(members, key=lambda run: (-round(run.score or 0, 9), run.name))
+    places = list(combinations(range(len(runs)), 2))
+    pairs = compare_pairs([(runs[low], runs[high]) for high, low in places], detailed=False)
+    verdicts = {place: pair.verdict for place, pair in zip(places, pairs, strict=True)}
+    # A lower total can win a pair, on the scenarios in which both have a valid trial.
+    losers = [low for (_, low), verdict in verdicts.items() if verdict == "b_better"]
+    losers += [high for (high, _), verdict in verdicts.items() if verdict == "a_better"]
+    entries = [
+        Entry(
+            **dict(side(run)),
+            rank=1 + losers.count(place),
+            interval=interval,
+            apart_from_next=verdicts[place, place + 1] == "b_better" if runs[place + 1 :] else None,
+            notes=fairness.run_notes(run),
+        )
+        for place, run in enumerate(runs)
+        if (interval := score_interval(run))
+    ]
+    return Group(
+        fake=runs[0].fake,
+        scenarios=len(runs[0].scenarios),
+        entries=entries,
+        pairs=pairs,
+        decompositions=decompositions(runs, pairs),
+    )

@@ -1,0 +1,90 @@
+"""What can be said of one run alone."""
+
+from math import comb
+from statistics import fmean
+
+import numpy as np
+from scipy.special import betaincinv
+
+from amberfw.compare.inference import effective_count
+from amberfw.compare.permutation import ALPHA
+from amberfw.compare.records import PassRate, Question, ScoreInterval, Side
+from amberfw.compare.runs import SCALE, Run
+
+
+def score_interval(run: Run) -> ScoreInterval | None:
+    """The score with its 95% interval, or None if no trial is valid.
+
+    It is Clopper and Pearson's interval on as many all-or-nothing trials as would be this noisy.
+    A scenario with one trial shows no noise of its own, so its distance from the mean stands in.
+    """
+    scored = list(run.scored.values())
+    if not scored:
+        return None
+    mean = min(1.0, run.mean("score") / 100)
+    total = sum(scenario.weight for scenario in scored)
+    variance = 0.0
+    for scenario in scored:
+        values = [value / 100 for value in scenario.values()]
+        if len(values) > 1:
+            noise = float(np.var(values, ddof=1)) / len(values)
+        elif len(scored) > 1:
+            noise = (values[0] - mean) ** 2 * len(scored) / (len(scored) - 1)
+        else:
+            noise = mean * (1 - mean)
+        variance += (scenario.weight / total) ** 2 * noise
+    trials = effective_count([s.weight for s in scored], [len(s.trials) for s in scored])
+    # One imagined trial, a whole scale away, keeps scores that never vary from seeming certain.
+    size = (mean * (1 - mean) + 1 / trials) / (variance + 1 / trials**2)
+    won, lost = size * mean, size * (1 - mean)
+    return ScoreInterval(
+        score=SCALE * mean,
+        low=SCALE * float(betaincinv(won, lost + 1, ALPHA / 2)) if won else 0.0,
+        high=SCALE * float(betaincinv(won + 1, lost, 1 - ALPHA / 2)) if lost else SCALE,
+        question=question(run),
+    )
+
+
+def question(*runs: Run) -> Question:
+    """With one trial each, the scenarios themselves are the sample."""
+    repeated = any(len(each.trials) > 1 for run in runs for each in run.scenarios.values())
+    return "these_scenarios" if repeated else "tasks_like_them"
+
+
+def pass_rates(run: Run) -> list[PassRate]:
+    """Unbiased pass@k and pass^k, every scenario counting once."""
+    if _passed(run) is None:
+        return []
+    tallies = [(len(s.trials), sum(bool(t.passed) for t in s.trials)) for s in run.scored.values()]
+    return [
+        PassRate(
+            k=k,
+            at_least_once=fmean(1 - comb(n - passed, k) / comb(n, k) for n, passed in tallies),
+            every_time=fmean(comb(passed, k) / comb(n, k) for n, passed in tallies),
+        )
+        for k in range(1, min(n for n, _ in tallies) + 1)
+    ]
+
+
+def side(run: Run) -> Side:
+    summary, invalid = run.summary, run.invalid
+    return Side(
+        name=run.name,
+        id=summary.id if summary else None,
+        path=str(run.path) if run.path else None,
+        score=run.score,
+        passed=_passed(run),
+        trials=len(run.trials) + invalid.total(),
+        invalid=invalid.total(),
+        invalid_reasons=dict(invalid.most_common()),
+        fake=run.fake,
+        complete=run.complete,
+        left_out=summary.left_out if summary else {},
+        control=summary.control if summary else None,
+        pass_rates=pass_rates(run),
+    )
+
+
+def _passed(run: Run) -> int | None:
+    passed = [trial.passed for trial in run.trials]
+    return None if not passed or None in passed else passed.count(True)
