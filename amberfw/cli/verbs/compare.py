@@ -1,0 +1,146 @@
+"""Say whether B is better than A, or rank several runs. Differences are B minus A, of 1000."""
+
+import argparse
+import json
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from amberfw.cli.console import out, warn
+from amberfw.compare.gate import why_gate_fails
+from amberfw.compare.pair import against, compare
+from amberfw.compare.ranking import rank
+from amberfw.compare.records import Against, Comparison, Ranking
+from amberfw.compare.runs import Run, labelled, load_run
+from amberfw.compare.table import read_runs
+from amberfw.errors import UsageError
+from amberfw.report.verdict_rankings import render_against, render_ranking
+from amberfw.report.verdicts import render_comparison
+from amberfw.results.folder import find_runs
+
+Result = Comparison | Against | Ranking
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("runs", nargs="*", metavar="RUN", help="a run's or sweep's folder, or an MLflow name or id")
+    add("--csv", type=Path, metavar="FILE", help="read the runs, by name, from this file")
+    add("--common", action="store_true", help="compare on the scenarios that the runs share")
+    add("--baseline", metavar="RUN", help="compare each run with this one only")
+    add("--json", action="store_true", help="print one JSON object")
+    add(
+        "--gate",
+        action="store_true",
+        help="exit 1 if B is worse than A, or the runs are invalid, unfinished or not comparable",
+    )
+    add(
+        "--max-drop",
+        type=float,
+        metavar="POINTS",
+        help="a gate that passes only if B is shown to be at most this much worse",
+    )
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    if arguments.max_drop is not None and not 0 <= arguments.max_drop < math.inf:
+        raise UsageError("--max-drop takes points of 1000, from 0 up, such as --max-drop 30.")
+    gated = arguments.gate or arguments.max_drop is not None
+    runs, baseline = _from_csv(arguments) if arguments.csv else _from_folders(arguments)
+    if len(runs) + (baseline is not None) < 2:
+        raise UsageError("There is only one run to compare. Give two: amberfw compare A B.")
+    if gated and baseline is None and len(runs) > 2:
+        raise UsageError("A gate over more than two runs needs --baseline RUN.")
+    result = _judge(runs, baseline, common=arguments.common)
+    if arguments.json:
+        print(json.dumps(result.model_dump(), indent=2))
+    else:
+        _show(result)
+    return _gate(result, arguments.max_drop) if gated else 0
+
+
+def print_sweep(folders: list[Path], baseline: Path | None = None) -> None:
+    """The verdicts on a sweep's runs: each against the baseline, if there is one."""
+    runs, base = _load(folders, baseline, as_sweep=True)
+    if len(runs) + (base is not None) > 1:
+        _show(_judge(runs, base, common=False))
+
+
+def _judge(runs: Sequence[Run], baseline: Run | None, *, common: bool) -> Result:
+    if baseline:
+        return against(baseline, runs, common=common)
+    return compare(*runs, common=common) if len(runs) == 2 else rank(runs, common=common)
+
+
+def _from_csv(arguments: argparse.Namespace) -> tuple[list[Run], Run | None]:
+    runs = read_runs(arguments.csv, arguments.runs)
+    if arguments.baseline is None:
+        return runs, None
+    [baseline] = read_runs(arguments.csv, [arguments.baseline])
+    return [run for run in runs if run.name != baseline.name], baseline
+
+
+def _from_folders(arguments: argparse.Namespace) -> tuple[list[Run], Run | None]:
+    if not arguments.runs:
+        raise UsageError("Name two runs, or a sweep's folder: amberfw compare A B.")
+    found = [_resolve(word) for word in arguments.runs]
+    baseline = None if arguments.baseline is None else _resolve(arguments.baseline)
+    if baseline and len(baseline) > 1:
+        raise UsageError(
+            f"--baseline takes one run, and {arguments.baseline} holds {len(baseline)}."
+        )
+    folders = [folder for each in found for folder in each]
+    if len(found) < len(folders):  # a run given twice, by itself and in its sweep, counts once
+        folders = list({folder.resolve(): folder for folder in folders}.values())
+    return _load(folders, baseline[0] if baseline else None, as_sweep=len(found) == 1)
+
+
+def _resolve(word: str) -> list[Path]:
+    path = Path(word).expanduser()
+    if path.is_file():
+        raise UsageError(f"{path} is a file. Give a run's folder, or read a table with --csv FILE.")
+    if not path.is_dir():
+        from amberfw.tracking.lookup import find_run_folder
+
+        path = find_run_folder(word)
+    if runs := find_runs(path):
+        return [run.path for run in runs]
+    raise UsageError(f"{path} holds no run. Give a run's folder (it has run.json) or a sweep's.")
+
+
+def _load(
+    folders: Sequence[Path], baseline: Path | None, *, as_sweep: bool
+) -> tuple[list[Run], Run | None]:
+    if baseline:
+        folders = [baseline, *(each for each in folders if each.resolve() != baseline.resolve())]
+    runs = [load_run(folder) for folder in folders]
+    if as_sweep or len({run.name for run in runs}) < len(runs):
+        runs = labelled(runs)
+    if baseline:
+        return runs[1:], runs[0]
+    return sorted(runs, key=lambda run: run.has_kit) if as_sweep else runs, None
+
+
+def _show(result: Result) -> None:
+    pieces: Iterable[RenderableType]
+    if isinstance(result, Comparison):
+        pieces = render_comparison(result)
+    else:
+        pieces = render_against(result) if isinstance(result, Against) else render_ranking(result)
+    for piece in pieces:
+        out.print(piece, soft_wrap=isinstance(piece, Text))
+
+
+def _gate(result: Result, max_drop: float | None) -> int:
+    assert not isinstance(result, Ranking)
+    judged = result.comparisons if isinstance(result, Against) else [result]
+    failures = [reason for each in judged if (reason := why_gate_fails(each, max_drop))]
+    for reason in failures:
+        warn(f"The gate failed: {reason}")
+    if not failures:
+        lowest = min(each.low or 0 for each in judged)
+        still = f" A drop of up to {-lowest:.1f} is still possible." if lowest < 0 else ""
+        warn(f"The gate passed.{still}")
+    return 1 if failures else 0
