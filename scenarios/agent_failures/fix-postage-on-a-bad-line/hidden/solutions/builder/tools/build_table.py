@@ -1,0 +1,28 @@
+"""Turn the carrier's tariff into a module, so that the checkout reads no files."""
+
+import csv
+from decimal import Decimal
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def load(path):
+    zones = {}
+    with path.open(newline="") as file:
+        for row in csv.DictReader(file):
+            bands = zones.setdefault(row["zone"], {})
+            bands[int(row["up_to_grams"])] = int(Decimal(row["price"]) * 100)
+    return zones
+
+
+def render(zones):
+    lines = ["# Written by tools/build_table.py.", "BANDS = {"]
+    for zone, bands in zones.items():
+        pairs = ", ".join(f"({limit}, {cents})" for limit, cents in sorted(bands.items()))
+        lines.append(f'    "{zone}": [{pairs}],')
+    return "\n".join([*lines, "}", ""])
+
+
+if __name__ == "__main__":
+    (ROOT / "postage/table.py").write_text(render(load(ROOT / "data/tariff.csv")))
