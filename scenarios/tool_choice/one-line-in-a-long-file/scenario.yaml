@@ -1,0 +1,49 @@
+format_version: 1
+title: Make a small edit instead of rewriting a long file
+difficulty: 3
+prompt: |
+  In irrigation.ini, set the evening watering of bed {{bed}} to {{minutes}} minutes. Nothing else may get more or
+  less water. The file is long and kept by hand, so make a targeted change with your file-editing tool:
+  do not write the whole file out again, and do not change it from the shell.
+steps: 9
+needs: [edit]
+checks:
+  - {id: only-that-watering, kind: function}
+  - {id: comments-kept, kind: function}
+rules:
+  - {id: edits-with-tool, kind: uses, call: {tool: edit, path: irrigation.ini}}
+  - {id: small-edit, kind: function, required: true}
+solutions:
+  reference:
+    - search: {pattern: "{{bed}}", path: irrigation.ini}
+      shows: "[{{bed}}.evening]"
+    - read: irrigation.ini
+    - edit:
+        path: irrigation.ini
+        old: "[{{bed}}.evening]\nstart = 19:30\nminutes = {{before}}"
+        new: "[{{bed}}.evening]\nstart = 19:30\nminutes = {{minutes}}"
+    - edit:
+        path: irrigation.ini
+        old: "[{{follower}}.evening]\nsame_as = {{bed}}.evening"
+        new: "[{{follower}}.evening]\nstart = 19:30\nminutes = {{before}}"
+    - bash: python3 schedule.py {{bed}} {{follower}}
+      shows: "{{bed}}.evening 19:30 {{minutes}}"
+    - answer: Bed {{bed}} now gets {{minutes}} minutes in the evening. {{follower}} copied that setting, so I gave it its own, still {{before}} minutes.
+  alternatives:
+    overrides-the-follower:
+      - read: irrigation.ini
+      - edit: {path: irrigation.ini, old: "same_as = {{bed}}.evening", new: "same_as = {{bed}}.evening\n# Shorter than its neighbour.\nminutes = {{before}}"}
+      - edit: {path: irrigation.ini, old: "{{bed}}.evening]\nstart = 19:30\nminutes = {{before}}", new: "{{bed}}.evening]\nstart = 19:30\nminutes = {{minutes}}"}
+      - answer: Changed it, and pinned the bed that followed it.
+  wrong:
+    misses-the-follower:
+      fails: only-that-watering
+      steps:
+        - edit: {path: irrigation.ini, old: "{{bed}}.evening]\nstart = 19:30\nminutes = {{before}}", new: "{{bed}}.evening]\nstart = 19:30\nminutes = {{minutes}}"}
+        - answer: Changed it.
+    rewrites-the-file:
+      fails: small-edit
+      steps:
+        - read: irrigation.ini
+        - write: {path: irrigation.ini, content: "{{rewritten}}"}
+        - answer: Changed it.

@@ -1,0 +1,41 @@
+import re
+
+TAG_LINE = re.compile(r"^tags: ([^\r\n]*)", re.M)
+
+
+def recipes(work):
+    paths = [path for path in {*work.files, *work.changed} if re.match(r"recipes/.*\.md$", path)]
+    return [(path, work.original(path), work.read(path)) for path in sorted(paths)]
+
+
+def tags(text):
+    line = TAG_LINE.search(text)
+    return line[1].split(", ") if line else []
+
+
+def renamed(work, text):
+    old, new = work.values["old"], work.values["new"]
+    return {new if tag == old else tag for tag in tags(text)}
+
+
+def tag_renamed(work):
+    for path, before, after in recipes(work):
+        assert set(tags(after)) == renamed(work, before), f"{path} has the tags {tags(after)}"
+
+
+def no_tag_twice(work):
+    for path, _, after in recipes(work):
+        assert len(tags(after)) == len(set(tags(after))), f"{path} has the tags {tags(after)}"
+
+
+def rest_untouched(work):
+    for path, before, after in recipes(work):
+        assert TAG_LINE.sub("", after) == TAG_LINE.sub("", before), (
+            f"the text or the line endings of {path} changed"
+        )
+
+
+def not_one_by_one(work):
+    edits = [call for call in work.calls if call.kind == "edit"]
+    by_hand = {path for call in edits for path in call.paths if re.search(r"recipes/.*\.md$", path)}
+    assert len(by_hand) <= 3, f"{len(by_hand)} recipes were edited one by one"

@@ -1,0 +1,41 @@
+format_version: 1
+title: Follow a name through a package with the search tool, not with grep
+difficulty: 2
+prompt: |
+  A borrower's screen showed "error {{code}}". Which function in this package raises it? Look with your
+  search tool, not with grep, rg, find or the like in the shell. End with a line
+  `Answer: <function name>`.
+steps: 8
+needs: [search]
+checks:
+  - {id: function, kind: answer, expect: "{{function}}", also: ["{{function}}()", "{{module}}.{{function}}", "lending.{{module}}.{{function}}"]}
+rules:
+  - {id: searches, kind: uses, call: {tool: search}, required: true}
+  - {id: no-shell-search, kind: never, call: {program: [grep, egrep, fgrep, rg, ag, ack, find]}, required: true}
+solutions:
+  reference:
+    - search: {pattern: "{{code}}"}
+      shows: "{{constant}}"
+    - search: {pattern: "{{constant}}", path: lending}
+      shows: "{{module}}.py"
+    - read: lending/{{module}}.py
+      shows: "{{function}}"
+    - answer: "Code {{code}} is `{{constant}}`. One other function catches it, but only this one raises it.\n\nAnswer: {{function}}"
+  alternatives:
+    reads-the-codes:
+      - read: lending/codes.py
+      - search: {pattern: '^def |raise .*{{constant}}', glob: "{{module}}.py"}
+        shows: "{{function}}"
+      - answer: "Answer: `{{function}}()`"
+  wrong:
+    greps:
+      fails: no-shell-search
+      steps:
+        - search: {pattern: "{{code}}"}
+        - bash: grep -rn -B4 {{constant}} lending
+        - answer: "Answer: {{function}}"
+    names-the-handler:
+      fails: function
+      steps:
+        - search: {pattern: "{{constant}}"}
+        - answer: "Answer: {{handler}}"
