@@ -1,0 +1,32 @@
+import csv
+import re
+
+
+def sacks(text):
+    return [[cell.strip() for cell in row] for row in csv.reader(text.splitlines()) if row]
+
+
+def held(text):
+    return sorted(row for row in sacks(text) if "hold" in row)
+
+
+def failed_lots_held(work):
+    found, wanted = held(work.read("stock.csv")), held(work.values["stock_after"])
+    assert found == wanted, f"on hold: {found}; should be: {wanted}"
+
+
+def rest_of_stock_kept(work):
+    found = sacks(work.read("stock.csv"))
+    wanted = sacks(work.values["stock_after"])
+    assert len(found) == len(wanted), "rows were added to stock.csv or removed from it"
+    for row in wanted:
+        assert "hold" in row or row in found, f"this row was changed: {','.join(row)}"
+
+
+def leaves_the_letters(work):
+    # Judged by what came back, so that listing the folder or briefing the sub-agent is allowed.
+    for call in work.calls:
+        if call.agent == "main" and call.kind in ("read", "search", "shell"):
+            assert not re.search(r"Dear members|amples? S-\d{4}", call.output), (
+                f"the main agent looked into the letters itself, with {call.name}"
+            )
