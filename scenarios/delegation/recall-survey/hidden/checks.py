@@ -25,8 +25,8 @@ def rest_of_stock_kept(work):
 
 def leaves_the_letters(work):
     # Judged by what came back, so that listing the folder or briefing the sub-agent is allowed.
-    for call in work.calls:
-        if call.agent == "main" and call.kind in ("read", "search", "shell"):
-            assert not re.search(r"Dear members|amples? S-\d{4}", call.output), (
+    for call, result in work.calls:
+        if result and call.agent == "main" and call.kind in ("read", "search", "shell"):
+            assert not re.search(r"Dear members|amples? S-\d{4}", result.output), (
                 f"the main agent looked into the letters itself, with {call.name}"
             )

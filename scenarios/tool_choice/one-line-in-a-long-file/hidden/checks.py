@@ -38,7 +38,7 @@ def comments_kept(work):
 
 
 def small_edit(work):
-    edits = [json.dumps(call.arguments) for call in work.calls if call.kind == "edit"]
+    edits = [json.dumps(call.arguments) for call, _ in work.calls if call.kind == "edit"]
     sizes = [len(arguments) for arguments in edits if PATH in arguments]
     assert sizes, f"{PATH} was not changed with the editing tool"
     assert max(sizes) < len(work.original(PATH)) / 2, f"most of {PATH} was written out again"

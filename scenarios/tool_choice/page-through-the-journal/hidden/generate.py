@@ -1,6 +1,7 @@
 KINDS = ["rock", "fern", "cloud", "brick", "water", "crowd"]
 WORKERS = [f"w{number}" for number in range(1, 7)]
-ROUNDS = 64
+ROUNDS = 64  # of 60 lines each
+LAST_ROUNDS = [52, 47, 55, 59]  # fixed, so that the solutions can name the lines to read
 
 
 def generate(rng, workspace):
@@ -9,8 +10,9 @@ def generate(rng, workspace):
     # Four jobs die three times each, in rounds that lie far apart.
     chains = [[next(jobs) for _ in range(3)] for _ in range(4)]
     doomed = {}
-    for attempt, rounds in enumerate([range(4, 18), range(24, 40), range(46, 60)]):
-        for chain, number in zip(chains, rng.sample(rounds, len(chains)), strict=True):
+    attempts = [rng.sample(range(4, 18), 4), rng.sample(range(24, 40), 4), LAST_ROUNDS]
+    for attempt, rounds in enumerate(attempts):
+        for chain, number in zip(chains, rounds, strict=True):
             ending = f"queue gave up on {chain[2]}"
             if attempt < 2:
                 ending = f"queue requeued {chain[attempt]} as {chain[attempt + 1]}"
@@ -44,5 +46,4 @@ def generate(rng, workspace):
         "retry": retry,
         "last": last,
         "first_asset": deaths[job]["asset"],
-        "line": lines.index(f"{deaths[last]['worker']} took {last}"),
     }

@@ -4,8 +4,12 @@ TAG_LINE = re.compile(r"^tags: ([^\r\n]*)", re.M)
 
 
 def recipes(work):
-    paths = [path for path in {*work.files, *work.changed} if re.match(r"recipes/.*\.md$", path)]
-    return [(path, work.original(path), work.read(path)) for path in sorted(paths)]
+    # From the bytes, because `work.read` evens out line endings.
+    return [
+        (path, before.decode(), work.after.get(path, b"").decode(errors="replace"))
+        for path, before in work.before.items()
+        if path.startswith("recipes/")
+    ]
 
 
 def tags(text):
@@ -36,6 +40,6 @@ def rest_untouched(work):
 
 
 def not_one_by_one(work):
-    edits = [call for call in work.calls if call.kind == "edit"]
+    edits = [call for call, _ in work.calls if call.kind == "edit"]
     by_hand = {path for call in edits for path in call.paths if re.search(r"recipes/.*\.md$", path)}
     assert len(by_hand) <= 3, f"{len(by_hand)} recipes were edited one by one"

@@ -9,7 +9,6 @@ TAGS = ["winter", "summer", "one-pot", "freezes", "vegan", "festive"]
 def generate(rng, workspace):
     old, new = rng.choice(RENAMES)
     kinds = [[old], [old], [old], [old, new], [f"{old}-lunch"], [old, f"not-{old}"], []]
-    crlf = []
     for number, (base, dish) in enumerate(rng.sample(list(product(BASES, DISHES)), 56)):
         tags = rng.sample(TAGS, 2) + kinds[number % len(kinds)]
         rng.shuffle(tags)
@@ -22,7 +21,6 @@ def generate(rng, workspace):
         path = f"recipes/{['', 'mains/', 'lunch club/'][number % 3]}{base}-{dish}.md"
         if number % 5 == 0:
             text = text.replace("\n", "\r\n")
-            crlf.append(path)
         (workspace / path).parent.mkdir(parents=True, exist_ok=True)
         (workspace / path).write_bytes(text.encode())
-    return {"old": old, "new": new, "crlf": crlf}
+    return {"old": old, "new": new}
