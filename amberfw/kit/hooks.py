@@ -1,0 +1,167 @@
+"""Running a kit's hooks inside the sandbox, as Claude Code would."""
+
+import contextlib
+import json
+import posixpath
+import re
+import time
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from amberfw.kit import dialect
+from amberfw.kit.base import StagedKit
+from amberfw.kit.dialect import Json
+from amberfw.kit.plugin import HOOKS, Group, Handler, HookFile, as_pattern
+from amberfw.kit.replies import HookReply, read_reply
+from amberfw.sandbox.base import FileError, Sandbox
+from amberfw.trajectory.events import MAIN_AGENT, Hook, ToolCall, ToolResult
+from amberfw.trajectory.log import Recorder
+
+MAX_SECONDS = 600
+MAX_STOPS_SENT_BACK = 8  # in a row, for a hook that ignores stop_hook_active
+
+
+@dataclass(frozen=True)
+class HookResult:
+    blocked: bool = False
+    text: str = ""  # the context to add, or the reason for blocking
+    arguments: Json | None = None  # to call the tool with instead
+
+
+class Hooks:
+    """One trial's hooks. Without a kit, every method returns at once."""
+
+    def __init__(self, kit: StagedKit | None, sandbox: Sandbox, log: Recorder) -> None:
+        self._kit = kit
+        self._sandbox = sandbox
+        self._log = log
+        self._sent_back = 0
+        self._groups: dict[str, list[Group]] = (
+            HookFile.model_validate_json((kit.path / HOOKS).read_bytes()).hooks if kit else {}
+        )
+
+    def session_start(self, source: str = "startup") -> HookResult:
+        """Call it again with "compact" if compaction dropped what it first said."""
+        return self._fire("SessionStart", {"source": source}, [source])
+
+    def user_prompt(self, text: str) -> HookResult:
+        return self._fire("UserPromptSubmit", {"prompt": text})
+
+    def before_tool(self, call: ToolCall) -> HookResult:
+        return self._fire_for(call, "PreToolUse", {})
+
+    def after_tool(self, call: ToolCall, result: ToolResult) -> HookResult:
+        if not self._groups or result.status in ("denied", "malformed"):
+            return HookResult()
+        if dialect.failed(result):
+            return self._fire_for(call, "PostToolUseFailure", {"error": result.output})
+        response = dialect.response_of(call, result, self._sandbox.root)
+        return self._fire_for(call, "PostToolUse", {"tool_response": response})
+
+    def stop(self, answer: str, *, again: bool) -> HookResult:
+        """`again` says that a hook has already sent the agent back in this turn."""
+        self._sent_back = self._sent_back + 1 if again else 0
+        if self._sent_back >= MAX_STOPS_SENT_BACK:
+            reason = f"The hook sent the agent back {self._sent_back} times and was overruled."
+            self._log.add(Hook(event="Stop", outcome="error", reason=reason))
+            return HookResult()
+        return self._fire("Stop", {"stop_hook_active": again, "last_assistant_message": answer})
+
+    def _fire_for(self, call: ToolCall, event: str, fields: Json) -> HookResult:
+        if event not in self._groups:
+            return HookResult()
+        names = dialect.names_of(call)
+        given = dialect.input_of(call, self._sandbox.root)
+        about = {"tool_name": names[0], "tool_input": given, "tool_use_id": call.id}
+        result = self._fire(event, about | fields, names, call.agent)
+        if result.arguments is None:
+            return result
+        return HookResult(False, result.text, dialect.arguments_from(call, result.arguments))
+
+    def _fire(
+        self, event: str, fields: Json, names: Sequence[str] = (), agent: str = MAIN_AGENT
+    ) -> HookResult:
+        matching = {
+            hook.line: hook
+            for group in self._groups.get(event, [])
+            if not names or any(re.search(as_pattern(group.matcher), name) for name in names)
+            for hook in group.hooks
+            if hook.runnable and _condition_holds(hook.condition, fields)
+        }
+        if not matching:
+            return HookResult()
+        stdin = json.dumps(self._common() | {"hook_event_name": event} | fields)
+        replies = [self._run(hook, event, stdin, agent) for hook in matching.values()]
+        if any(reply.halts for reply in replies):
+            return HookResult()
+        if reasons := [reply.reason for reply in replies if reply.outcome == "block"]:
+            return HookResult(True, "\n\n".join(reasons))
+        updates = [reply.updated_input for reply in replies if reply.updated_input is not None]
+        context = "\n\n".join(reply.context for reply in replies if reply.context)
+        return HookResult(False, context, updates[-1] if updates else None)
+
+    def _run(self, hook: Handler, event: str, stdin: str, agent: str) -> HookReply:
+        began = time.monotonic()
+        timeout = min(hook.timeout, MAX_SECONDS)
+        done = self._sandbox.run(hook.line, timeout=timeout, stdin=stdin, env=self._env)
+        reply = read_reply(event, done)
+        seconds = round(time.monotonic() - began, 4)
+        self._log.add(
+            Hook(
+                agent=agent,
+                event=event,
+                outcome=reply.outcome,
+                reason=reply.reason,
+                seconds=seconds,
+            )
+        )
+        return reply
+
+    def _common(self) -> Json:
+        """The fields that every hook gets. The transcript is brought up to date for them."""
+        path = f"{self._data}/transcript.jsonl"
+        with contextlib.suppress(FileError):  # the agent may have spoilt its home
+            transcript = dialect.transcript_of(self._log.events, self._sandbox.root)
+            self._sandbox.write(path, transcript.encode())
+        return {
+            "session_id": self._session,
+            "transcript_path": path,
+            "cwd": self._sandbox.root,
+            "permission_mode": "bypassPermissions",
+        }
+
+    @cached_property
+    def _session(self) -> str:
+        return str(uuid.uuid4())
+
+    @property
+    def _data(self) -> str:
+        return posixpath.join(self._sandbox.home, ".claude/plugins/data/kit")
+
+    @cached_property
+    def _env(self) -> dict[str, str]:
+        assert self._kit
+        return self._kit.env | {
+            "CLAUDE_PLUGIN_ROOT": str(self._kit.path),
+            "CLAUDE_PLUGIN_DATA": self._data,
+            "CLAUDE_PROJECT_DIR": self._sandbox.root,
+            "CLAUDE_ENV_FILE": f"{self._data}/env",
+        }
+
+
+def _condition_holds(condition: str, fields: Json) -> bool:
+    """A hook's `if`, such as `Bash(git *)` or `Edit(*.py)`."""
+    if not condition:
+        return True
+    tool, _, pattern = condition.removesuffix(")").partition("(")
+    if tool != fields.get("tool_name"):
+        return False
+    given = fields["tool_input"]
+    subjects = re.split(r"&&|[;|\n]", str(given.get("command", "")))
+    subjects.append(str(given.get("file_path", "")).removeprefix("/"))
+    pattern = pattern.replace(":*", "*") or "*"
+    patterns = [pattern, f"*/{pattern}"]
+    return any(fnmatchcase(subject.strip(), glob) for subject in subjects for glob in patterns)

@@ -1,0 +1,3 @@
+defaults: ["off", _self_]
+
+path: ${amberfw_path:kits/chiron}

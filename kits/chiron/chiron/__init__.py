@@ -1,0 +1,1 @@
+"""chiron: hooks that give a coding agent an engineer's discipline."""
