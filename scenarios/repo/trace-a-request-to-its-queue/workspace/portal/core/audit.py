@@ -1,0 +1,5 @@
+TRAIL = []
+
+
+def record(code, subject):
+    TRAIL.append((code, subject))
