@@ -74,6 +74,9 @@ class ChatClient:
                     wait = self._wait(failure, words, failures[kind], deadline)
                     on_retry("server", words)
                     time.sleep(wait)
+                elif calls := _quoted_calls(failure, tools):
+                    completion = Completion(calls=calls)
+                    break
                 elif failures[kind] <= min(self._model.retries, 1) and time.monotonic() < deadline:
                     on_retry("model", words)
                 else:
@@ -112,6 +115,12 @@ class ChatClient:
             address = base_url(self._model)
             raise ServerError(f"The model server at {address} failed{times}: {words}") from None
         return wait
+
+
+def _quoted_calls(failure: Failure, tools: list[Json]) -> list[Call]:
+    """llama.cpp's parser rejects some well-formed calls, and quotes them in its error."""
+    calls = recover_calls(Completion(text=failure.words), tools, bare=False).calls
+    return [] if any(call.problem for call in calls) else calls
 
 
 def _with_unique_ids(calls: list[Call], messages: list[Json]) -> list[Call]:

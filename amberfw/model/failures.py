@@ -35,7 +35,8 @@ _OVERFLOW = re.compile(
     r"exceed_context_size|context_length_exceeded|maximum (context|model) length"
     r"|exceeds? (the )?(available |model's |maximum )*context|prompt (is )?too long"
     r"|context the overflows|greater than the context length|context length (of|is) only"
-    r"|reached context length|longer than the (model's )?context",
+    r"|reached context length|longer than the (model's )?context"
+    r"|n_keep.{0,16}>= ?n_ctx|tokens\) is too long",
     re.IGNORECASE,
 )
 _RESERVED = re.compile(

@@ -90,7 +90,8 @@ class Reply:
             raise EndlessReply(f"the reply passed the limit of {MAX_CHARACTERS:,} characters")
 
     def _read_chunk(self, chunk: Json) -> None:
-        if chunk.get("error") or chunk.get("object") == "error":
+        # Ollama has also sent the key "error parsing tool call".
+        if chunk.get("object") == "error" or any(chunk[k] for k in chunk if k.startswith("error")):
             raise classify(None, json.dumps(chunk, ensure_ascii=False))
         self._usage |= {k: v for k, v in (chunk.get("usage") or {}).items() if v is not None}
         self._timings |= chunk.get("timings") or {}

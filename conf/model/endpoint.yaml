@@ -19,6 +19,6 @@ server:
   binary: null # null finds llama-server on PATH
   args: [] # more options for llama-server
   chat_template: null # a Jinja file to use in place of the model's own template
-  slots: 1
+  slots: ${oc.select:concurrency,1}
   load_seconds: 600
   lock: gpu # runs that share this name take turns; null waits for nobody

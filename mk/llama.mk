@@ -1,0 +1,27 @@
+# A real model that runs on any CPU: llama.cpp's server, and SmolLM2-135M in two quantisations.
+
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+LLAMA_SERVER := $(if $(shell command -v llama-server),,.tools/llama/bin/llama-server)
+SMOLLM2 := .tools/models/SmolLM2-135M-Instruct
+CONVERTER := .tools/gguf
+
+LIVE_SETUP += llama
+
+.PHONY: llama smollm2
+
+llama: $(LLAMA_SERVER) $(SMOLLM2)-Q8_0.gguf $(SMOLLM2)-Q4_0.gguf ## Install llama-server and convert SmolLM2
+
+smollm2: $(VENV) llama ## Score a real, tiny model on a few scenarios (expect about 0)
+	$(PY) -m amberfw model=smollm2-135m suite=loop_live $(SMOLLM2_OVERRIDES)
+
+.tools/llama/bin/llama-server:
+	@test -n "$(CONDA)" || { echo "Put llama-server on PATH, or install micromamba, mamba or conda to fetch it." >&2; exit 1; }
+	"$(CONDA)" create --yes --quiet --prefix "$(CURDIR)/.tools/llama" --override-channels --channel conda-forge 'llama.cpp=*=cpu*'
+
+$(CONVERTER)/installed: tools/requirements.txt | $(VENV)
+	$(PY) -m venv --clear $(CONVERTER)
+	$(CONVERTER)/bin/python -m pip install --quiet --requirement $<
+	touch $@
+
+$(SMOLLM2)-%.gguf: tools/to_gguf.py tools/tools.jinja | $(CONVERTER)/installed
+	$(CONVERTER)/bin/python tools/to_gguf.py $@ --dtype $$(echo $* | tr Q q)
