@@ -117,7 +117,7 @@ def pair_notes(a: Run, b: Run) -> list[str]:
     ]:
         notes.append(f"Left out of both, for want of a valid trial in one: {_some(unscored)}.")
     if not (a.summary and b.summary):
-        return list(dict.fromkeys(notes))
+        return [*dict.fromkeys(notes), "A CSV file does not say what differs between the runs."]
     factors = differing_factors(a, b)
     if not factors:
         notes.append("Model, harness and kit are the same in both runs: an A/A comparison.")

@@ -13,6 +13,7 @@ from amberfw.compare.runs import SCALE, Run
 
 POWER = 0.8
 SMALLEST_WORTH_SETTLING = 20.0  # points
+_ENOUGH_VARYING = 10  # scenarios, for their spread to speak for the rest
 _FEWEST_TO_SHOW = 4  # trials a side, for one scenario alone to show a direction
 
 
@@ -99,7 +100,8 @@ def _estimate(sample: Sequence[Stratum], test: Permutations, alpha: float, p: fl
 
 def _mostly_flat(sample: Sequence[Stratum]) -> bool:
     """Rearranging equal scores tells nothing about how far they could spread."""
-    return 2 * sum(len({*a, *b}) == 1 for _, a, b in sample) >= len(sample)
+    varying = sum(len({*a, *b}) > 1 for _, a, b in sample)
+    return varying < _ENOUGH_VARYING and 2 * varying <= len(sample)
 
 
 def _unseen(sample: Sequence[Stratum], alpha: float) -> tuple[float, float]:

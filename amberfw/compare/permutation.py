@@ -52,9 +52,7 @@ class Permutations:
     def interval(self, alpha: float) -> tuple[float, float]:
         """Every shift that the test accepts at this level, which is ALPHA or stricter."""
         tail = _tail(alpha, self.total)
-        if not tail:
-            return -math.inf, math.inf
-        low, high = float(self.lowest[tail - 1]), float(self.highest[tail - 1])
+        low, high = float(self.lowest[tail]), float(self.highest[tail])
         return min(low, self.difference), max(high, self.difference)
 
     def mirrored(self) -> "Permutations":
@@ -75,6 +73,7 @@ def permute(strata: Sequence[Stratum], *, family: int = 1, draws: int = DRAWS) -
 
 
 def _tail(alpha: float, total: int) -> int:
+    """The most rearrangements that may be as extreme as the data, for the test to reject."""
     return math.floor(alpha / 2 * total + 1e-9)
 
 

@@ -36,8 +36,8 @@ def render_comparison(result: Comparison) -> Iterator[RenderableType]:
         ],
     )
     yield from reliability([result.a, result.b])
-    yield from _parts("Suite (of 1000)", result.suites)
-    yield from _parts("Sub-score (of 100)", result.sub_scores)
+    yield from _parts("Suite", result.suites, 1000)
+    yield from _parts("Sub-score", result.sub_scores, 100)
     yield from table(
         ["Moved most (of 100)", "A", "B", "B - A"],
         [
@@ -90,17 +90,19 @@ def _verdict(result: Comparison) -> Iterator[Text]:
         yield line(f"Scenarios at the ceiling: {len(result.ceiling)} of {result.scenarios}.")
 
 
-def _parts(title: str, parts: Sequence[Part]) -> list[RenderableType]:
+def _parts(title: str, parts: Sequence[Part], scale: int) -> list[RenderableType]:
     shown = {"a_better": "A", "b_better": "B"}
     return table(
-        [title, "A", "B", "B - A", "Interval (Holm)", "Better"],
+        [f"{title} (of {scale})", "A", "B", "B - A", "Interval (Holm)", "Better"],
         [
             [
                 part.name,
                 number(part.a),
                 number(part.b),
                 points(part.difference),
-                span(part.low, part.high),
+                "too few trials"
+                if part.high - part.low == 2 * scale
+                else span(part.low, part.high),
                 shown.get(part.verdict, "?"),
             ]
             for part in parts

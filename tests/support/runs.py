@@ -54,7 +54,7 @@ def write_run(
     """`scores` maps each planned scenario to its trials; fewer than the most leaves it unfinished.
 
     `suites`, `difficulties` and `contents` (digests) are by scenario. `control` has an item per
-    control trial: whether the marker showed, or None if invalid. `every_trial` holds fields for all.
+    control trial: whether the marker showed, or None if invalid. `every_trial` is shared fields.
     """
     info = {"model": "model", "harness": "v4", "kit": "off", "name": path.name} | info
     digests = Digests(

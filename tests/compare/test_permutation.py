@@ -1,0 +1,108 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+from amberfw.compare.inference import estimate
+from amberfw.compare.permutation import Stratum, permute
+from tests.benchmarks.calibration import WORLDS, simulate
+
+quick = settings(derandomize=True, max_examples=60, deadline=None, database=None)
+scores = st.lists(st.sampled_from([0, 0, 333.3, 500, 925, 1000, 1000]), min_size=1, max_size=4)
+samples = st.lists(st.builds(Stratum, st.integers(1, 5), scores, scores), min_size=1, max_size=9)
+
+
+def shifted(sample, shift):
+    return [Stratum(weight, a, [value - shift for value in b]) for weight, a, b in sample]
+
+
+def test_one_scenario_agrees_with_scipy():
+    a, b = [100, 420, 380, 510, 0], [610, 450, 900, 720, 505, 830]
+    expected = stats.permutation_test(
+        (b, a), lambda x, y, axis: x.mean(axis) - y.mean(axis), n_resamples=np.inf
+    )
+    found = permute([Stratum(1, a, b)])
+    assert (found.difference, found.p) == pytest.approx((expected.statistic, expected.pvalue))
+
+
+def test_one_trial_each_is_scipys_weighted_sign_flip_test():
+    a, b = np.random.default_rng(1).uniform(0, 800, (2, 10)) + np.array([[0], [200]])
+    weights = [1, 2, 3, 4, 5] * 2
+    expected = stats.permutation_test(
+        (b - a,),
+        lambda gaps, axis: np.average(gaps, axis=axis, weights=weights),
+        permutation_type="samples",
+        n_resamples=np.inf,
+    )
+    found = permute([Stratum(w, [x], [y]) for w, x, y in zip(weights, a, b, strict=True)])
+    assert found.p == pytest.approx(expected.pvalue)
+
+
+def test_sampling_comes_close_to_the_exact_test():
+    random = np.random.default_rng(2)
+    sample = [
+        Stratum(n + 1, random.uniform(0, 800, 2), random.uniform(150, 950, 2)) for n in range(6)
+    ]
+    exact, sampled = permute(sample), permute(sample, draws=20_000)
+    assert (exact.total, sampled.total) == (6**6, 20_000)
+    assert sampled.p == pytest.approx(exact.p, abs=0.015)
+    assert sampled.interval(0.05) == pytest.approx(exact.interval(0.05), abs=10)
+
+
+def test_many_trials_of_one_scenario_come_close_to_the_t_test():
+    a, b = np.random.default_rng(3).normal([[500], [530]], 60, (2, 40))
+    expected = stats.ttest_ind(b, a).confidence_interval()
+    assert permute([Stratum(1, a, b)]).interval(0.05) == pytest.approx(expected, abs=1.5)
+
+
+def test_the_interval_is_the_shifts_that_the_test_accepts():
+    sample = [Stratum(2, [10, 300, 250], [400, 380]), Stratum(5, [700, 640, 0], [900, 655, 810])]
+    low, high = permute(sample).interval(0.05)
+    shifts = (low - 0.01, low + 0.01, high - 0.01, high + 0.01)
+    assert [permute(shifted(sample, s)).p <= 0.05 for s in shifts] == [True, False, False, True]
+
+
+def test_too_few_rearrangements_rule_nothing_out():
+    assert permute([Stratum(1, [0], [1000])] * 5).interval(0.05) == (-math.inf, math.inf)
+    assert permute([Stratum(1, [0], [1000])] * 6).p == 2 / 64
+
+
+@quick
+@given(samples)
+def test_swapping_the_runs_mirrors_everything(sample):
+    [forward] = estimate([sample], 500)
+    [backward] = estimate([[Stratum(w, b[::-1], a) for w, a, b in reversed(sample)]], 500)
+    assert (forward.difference, forward.p) == (-backward.difference, backward.p)
+    assert (forward.low, forward.high) == pytest.approx((-backward.high, -backward.low))
+
+
+@quick
+@given(st.lists(st.tuples(samples, st.sampled_from([0, 0.3, 0.9])), min_size=1, max_size=4))
+def test_verdict_interval_and_p_agree_under_holm(family):
+    lowered = [[Stratum(w, [x * k for x in a], b) for w, a, b in sample] for sample, k in family]
+    for found in estimate(lowered, 500):
+        assert -1000 <= found.low <= found.difference <= found.high <= 1000
+        assert found.low < found.high
+        assert (found.verdict == "b_better") == (found.low > 0)
+        assert (found.verdict == "a_better") == (found.high < 0)
+        assert (found.verdict != "not_enough_data") == (round(found.p, 12) <= 0.05)
+
+
+def test_holm_steps_down_and_stops():
+    def wins(count):  # p is 2 / 2**count
+        return [Stratum(1, [0], [100 + n]) for n in range(count)]
+
+    found = estimate([wins(6), wins(8), wins(7), wins(6)])
+    assert [each.p for each in found] == [2 / 32, 4 / 128, 3 / 64, 2 / 32]
+    assert [each.verdict == "b_better" for each in found] == [False, True, True, False]
+
+
+@pytest.mark.parametrize("world", [WORLDS[1], WORLDS[2], WORLDS[5]], ids=lambda world: world.name)
+def test_two_trials_are_calibrated(world):
+    # 5% and 95%, less what 200 repeats can miss by; the benchmark measures them finely.
+    assert simulate(world, (2, 2), 0, 200)["direction"] <= 0.075
+    better = simulate(world, (2, 2), world.gain, 200)
+    assert min(better["covered"], better["score_covered"]) >= 0.92
