@@ -10,10 +10,10 @@ from scipy.special import ndtri
 from amberfw.compare.permutation import ALPHA, DRAWS, Permutations, Stratum, permute
 from amberfw.compare.records import Estimate, Verdict
 from amberfw.compare.runs import SCALE, Run
+from amberfw.compare.unseen import widen
 
 POWER = 0.8
 SMALLEST_WORTH_SETTLING = 20.0  # points
-_ENOUGH_VARYING = 10  # scenarios, for their spread to speak for the rest
 _FEWEST_TO_SHOW = 4  # trials a side, for one scenario alone to show a direction
 
 
@@ -71,51 +71,16 @@ def trials_needed(sample: Sequence[Stratum], result: Estimate) -> tuple[int, flo
     return math.ceil(whole / step) * step, size
 
 
-def effective_count(weights: Sequence[float], counts: Sequence[int]) -> float:
-    """How many trials of equal weight these are worth (Kish)."""
-    return sum(weights) ** 2 / sum(w * w / n for w, n in zip(weights, counts, strict=True))
-
-
 def _estimate(sample: Sequence[Stratum], test: Permutations, alpha: float, p: float) -> Estimate:
-    low, high = test.interval(alpha)
+    low, high = inverted = test.interval(alpha)
     verdict: Verdict = "b_better" if low > 0 else "a_better" if high < 0 else "not_enough_data"
-    if verdict != "not_enough_data":
-        # Scores that never vary would pin the size exactly. This margin cannot reach 0.
-        below = above = abs(test.difference) * max(_unseen(sample, alpha))
-    elif 0 in (low, high) or _mostly_flat(sample):
-        below, above = _room_for_the_unseen(sample, alpha)
-    else:
-        below = above = 0.0
-    wide = min(low, test.difference - below), max(high, test.difference + above)
+    low, high = widen(sample, test.difference, low, high, alpha)
     return Estimate(
         verdict=verdict,
         difference=test.difference,
-        low=max(wide[0], -SCALE),
-        high=min(wide[1], SCALE),
+        low=max(low, -SCALE),
+        high=min(high, SCALE),
         p=p,
         alpha=alpha,
-        widened=wide != (low, high),
+        widened=(low, high) != inverted,
     )
-
-
-def _mostly_flat(sample: Sequence[Stratum]) -> bool:
-    """Rearranging equal scores tells nothing about how far they could spread."""
-    varying = sum(len({*a, *b}) > 1 for _, a, b in sample)
-    return varying < _ENOUGH_VARYING and 2 * varying <= len(sample)
-
-
-def _unseen(sample: Sequence[Stratum], alpha: float) -> tuple[float, float]:
-    """For A and for B, the largest share of trials that an outcome never seen could have."""
-    weights = [stratum.weight for stratum in sample]
-    in_a = effective_count(weights, [len(stratum.a) for stratum in sample])
-    in_b = effective_count(weights, [len(stratum.b) for stratum in sample])
-    return 1 - (alpha / 2) ** (1 / in_a), 1 - (alpha / 2) ** (1 / in_b)
-
-
-def _room_for_the_unseen(sample: Sequence[Stratum], alpha: float) -> tuple[float, float]:
-    """How far down and up an unseen 0, or an unseen full score, could move the difference."""
-    weights = [stratum.weight for stratum in sample]
-    a = fmean([fmean(stratum.a) for stratum in sample], weights=weights)
-    b = fmean([fmean(stratum.b) for stratum in sample], weights=weights)
-    in_a, in_b = _unseen(sample, alpha)
-    return max(in_b * b, in_a * (SCALE - a)), max(in_a * a, in_b * (SCALE - b))

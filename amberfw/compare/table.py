@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -49,7 +50,7 @@ class _Row:
         return None if word in _UNKNOWN else word in _YES
 
     def number(self, column: str, most: float = math.inf) -> float | None:
-        text = "".join(self.cells.get(column, "").split())
+        text = _plain(self.cells.get(column, "")).replace(" ", "")
         if text.casefold() in _UNKNOWN:
             return None
         text = text.removesuffix("%") if most == 100 else text.strip("$€£")
@@ -80,7 +81,7 @@ def read_runs(path: Path, names: Sequence[str] = ()) -> list[Run]:
     spellings: dict[tuple[str, str], str] = {}
 
     def spelled(column: str, text: str) -> str:
-        return spellings.setdefault((column, text.casefold()), text)
+        return spellings.setdefault((column, _plain(text).casefold().rstrip(".")), text)
 
     for row in _rows(path):
         run, scenario = (spelled(column, row.text(column)) for column in ("run", "scenario"))
@@ -104,6 +105,9 @@ def _run(name: str, tallies: dict[str, _Tally], notes: tuple[str, ...]) -> Run:
         key: Scenario(each.suite, each.weight, "", tuple(each.trials), tuple(each.invalid))
         for key, each in tallies.items()
     }
+    rows = {len(each.trials) + len(each.invalid) for each in tallies.values()}
+    if len(rows) > 1:  # as when a name is mistyped in one row
+        notes += (f"{name} has from {min(rows)} to {max(rows)} rows for a scenario.",)
     return Run(name, scenarios, notes=notes)
 
 
@@ -192,4 +196,9 @@ def _records(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[
 
 
 def _columns(cells: Sequence[str]) -> list[str]:
-    return [re.sub(r"[\s-]+", "_", cell.casefold()) for cell in cells]
+    return [re.sub(r"[\s-]+", "_", _plain(cell).casefold()) for cell in cells]
+
+
+def _plain(text: str) -> str:
+    """One spelling for accents, full-width letters and spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).split())

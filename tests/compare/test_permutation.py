@@ -106,3 +106,8 @@ def test_two_trials_are_calibrated(world):
     assert simulate(world, (2, 2), 0, 200)["direction"] <= 0.075
     better = simulate(world, (2, 2), world.gain, 200)
     assert min(better["covered"], better["score_covered"]) >= 0.92
+
+
+def test_rare_failures_in_the_smaller_run_are_covered():
+    world = next(world for world in WORLDS if world.name == "ceiling, 49")
+    assert simulate(world, (2, 8), world.gain, 100)["covered"] >= 0.92

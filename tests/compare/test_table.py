@@ -42,6 +42,7 @@ def test_repeated_rows_are_trials(read):
         CLEAN.replace("72.5", '"72,5 %"').replace("12000", '"12,000"'),
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("old,café,2,false", "Old,CAFÉ,2.0,FALSE"),
+        CLEAN.replace("old,café,2,false,10", "old.,cafe\u0301,2,false,\uff11\uff10"),
         CLEAN.replace("new,", CLEAN.splitlines()[0] + "\nnew,"),
     ],
 )
@@ -73,6 +74,12 @@ def test_a_spreadsheets_file_reads_like_a_clean_one(read, content):
 def test_a_bad_file_names_the_place(read, content, message):
     with pytest.raises(UsageError, match=message):
         read(content)
+
+
+def test_uneven_rows_are_pointed_out(read):
+    assert read(CLEAN + "old,sort,3,true,9,1,1\n")[0].notes == (
+        "old has from 1 to 2 rows for a scenario.",
+    )
 
 
 def test_an_unknown_run_gets_a_suggestion(read):
