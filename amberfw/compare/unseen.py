@@ -15,19 +15,18 @@ from amberfw.compare.permutation import Stratum
 from amberfw.compare.runs import SCALE
 
 ENOUGH_VARYING = 15  # scenarios, for their spread to speak for the rest
+ENOUGH_TRIALS = 10  # in each run, likewise
 
 
 def widen(
     sample: Sequence[Stratum], difference: float, low: float, high: float, alpha: float
 ) -> tuple[float, float]:
     weights = [stratum.weight for stratum in sample]
+    counts = [len(s.a) for s in sample], [len(s.b) for s in sample]
     # The largest share of a run's trials that an outcome could have, and still go unseen.
-    in_a, in_b = (
-        1 - (alpha / 2) ** (1 / effective_count(weights, counts))
-        for counts in ([len(s.a) for s in sample], [len(s.b) for s in sample])
-    )
+    in_a, in_b = (1 - (alpha / 2) ** (1 / effective_count(weights, each)) for each in counts)
     below = above = 0.0
-    if 0 in (low, high) or _mostly_flat(sample):
+    if 0 in (low, high) or _mostly_flat(sample) or min(map(sum, counts)) < ENOUGH_TRIALS:
         a = fmean([fmean(stratum.a) for stratum in sample], weights=weights)
         b = fmean([fmean(stratum.b) for stratum in sample], weights=weights)
         seen = float(ndtri(1 - alpha / 2)) * _standard_error(sample)

@@ -4,14 +4,19 @@ python -m tests.benchmarks.calibration [--repeats N]
 """
 
 import argparse
+import tempfile
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from amberfw.compare.inference import estimate, strata
-from amberfw.compare.runs import Run, Scenario, Trial
+from amberfw.compare.ranking import rank
+from amberfw.compare.runs import Run, Scenario, Trial, load_run
 from amberfw.compare.single import score_interval
+from tests.support.runs import noisy_scores, write_run
 
 DRAWS = 2000  # fewer than compare makes: the test is as valid, and a little less powerful
 
@@ -89,10 +94,26 @@ def simulate(world, trials, gain, repeats, seed=0):
     return {key: float(np.mean([row[key] for row in rows])) for key in rows[0]}
 
 
+def print_ranking_speed():
+    with tempfile.TemporaryDirectory() as root:
+        folders = [
+            write_run(Path(root, str(n)), noisy_scores(60 + n, scenarios=49, trials=10, seed=n))
+            for n in range(10)
+        ]
+        start = time.perf_counter()
+        runs = [load_run(folder) for folder in folders]
+        read = time.perf_counter()
+        rank(runs)
+        reading, ranking = read - start, time.perf_counter() - read
+    print("| 10 runs x 49 scenarios x 10 trials | Seconds | Against reading |\n|---|---|---|")
+    print(f"| read | {reading:.2f} | 1 |\n| rank | {ranking:.2f} | {ranking / reading:.0f} |\n")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=1000)
     repeats = parser.parse_args().repeats
+    print_ranking_speed()
     print("| Scores | Trials | False direction | Effect | Power | Coverage | Score coverage |")
     print("|---|---|---|---|---|---|---|")
     for world in WORLDS:
