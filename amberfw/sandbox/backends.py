@@ -19,14 +19,17 @@ from amberfw.sandbox.confinement import (
     hand_over,
     in_place,
     is_real_root,
+    offer_to_oom_killer,
     spare_user,
 )
+from amberfw.sandbox.landlock import LANDLOCK
 from amberfw.sandbox.scratch import scratch_folder
+from amberfw.sandbox.seatbelt import SEATBELT
 from amberfw.sandbox.session import Session
-from amberfw.sandbox.usage import MB
+from amberfw.sandbox.usage import MB, descendants
 from amberfw.text import one_line
 
-_AUTO = (BUBBLEWRAP,)
+_AUTO = (BUBBLEWRAP, LANDLOCK, SEATBELT)
 _NONE = Confinement(
     name="none",
     fix="It needs bash and a writable temporary folder.",
@@ -80,8 +83,9 @@ class Backend:
             for folder in folders[1:]:
                 folder.mkdir()
             launch = self._confinement.launch(Site(workspace, private, access, user, until_started))
-            for folder in folders if user else ():
-                hand_over(folder, user or 0)
+            if user:
+                for folder in folders:
+                    hand_over(folder, user)
             settings = {
                 "root": launch.root,
                 "output_limit": int(config.output_mb * MB),
@@ -91,8 +95,11 @@ class Backend:
                 "confined": confined,
                 "user": user,
             }
-            channel = Channel(launch.wrapper, settings | launch.settings, launch.fds)
+            channel = Channel(launch.wrapper, {**settings, **launch.settings}, launch.fds)
             cleanup.callback(channel.close)
+            if user:  # root's /proc is read-only inside, so the executor cannot do this itself
+                for pid in descendants(channel.pid):
+                    offer_to_oom_killer(pid)
             return Session(config, launch, channel, folders, cleanup.pop_all())
 
     def _process_limit(self, launch: Launch, user: int | None) -> int | None:

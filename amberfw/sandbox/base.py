@@ -18,6 +18,10 @@ class LimitExceeded(Exception):
     """The agent's processes broke a cap or the sandbox itself. Its trial is valid, and failed."""
 
 
+class Closed(LimitExceeded):
+    """`close` came before or during this call. Whoever closed the sandbox knows why."""
+
+
 @dataclass(frozen=True)
 class Access:
     """What a sandbox may reach besides its workspace and the system's programs."""

@@ -5,8 +5,9 @@ import re
 import shutil
 from pathlib import Path
 
+from amberfw.sandbox import seccomp
 from amberfw.sandbox.confinement import Confinement, Launch, Site
-from amberfw.sandbox.view import PYTHON, view, within
+from amberfw.sandbox.view import PYTHON, View, view, within
 
 _ROOT, _HOME, _TMP, _BIN = "/workspace", "/home/agent", "/tmp", "/run/bin"
 _NAMESPACES = "--unshare-pid --unshare-net --unshare-ipc --unshare-uts --unshare-cgroup-try"
@@ -33,10 +34,16 @@ def _launch(site: Site) -> Launch:
         fds.append(_readable(text))
         site.until_started.callback(os.close, fds[-1])
         line += ["--file", str(fds[-1]), path]
-    line += _mounts(view(site.access))
-    line += ["--bind", str(site.workspace), _ROOT, "--remount-ro", "/dev", "--remount-ro", "/"]
-    settings: dict[str, object] = {"listen": tuple(set(site.access.ports))}
-    return Launch(_ROOT, _HOME, _TMP, _BIN, line, settings, fds, _counts_by_namespace())
+    seen = view(site.access)
+    # What the host keeps under /workspace would otherwise be covered.
+    taken = any(within(path, _ROOT) for path in (*seen.rules, *seen.links))
+    root = f"/sandbox{_ROOT}" if taken else _ROOT
+    line += [*_mounts(seen), "--dir", str(Path(root).parent), "--bind", str(site.workspace), root]
+    line += ["--remount-ro", "/dev", "--remount-ro", "/"]
+    if site.user:  # with root's right to ignore modes, the kernel's settings would be writable
+        line += ["--remount-ro", "/proc"]
+    settings = {"listen": tuple(set(site.access.ports)), "seccomp": seccomp.for_namespaces()}
+    return Launch(root, _HOME, _TMP, _BIN, line, settings, fds, _counts_by_namespace())
 
 
 def _identity(user: int | None) -> list[str]:
@@ -61,23 +68,19 @@ def _readable(text: str) -> int:
     return reader
 
 
-def _mounts(rules: dict[str, bool]) -> list[str]:
+def _mounts(seen: View) -> list[str]:
     mounts, seals = [], []
-    for path, shown in rules.items():
-        if not shown and Path(path).is_dir():
+    for path, shown in seen.rules.items():
+        if shown:
+            mounts += ["--ro-bind", path, path]
+        elif Path(path).is_dir():
             mounts += ["--tmpfs", path]
             seals += ["--remount-ro", path]
-        elif not shown:
-            mounts += ["--ro-bind", "/dev/null", path]
-        elif Path(path).is_symlink() and _shows(target := os.path.realpath(path), rules):
-            mounts += ["--symlink", target, path]  # cheaper than a mount, and hides what it hides
         else:
-            mounts += ["--ro-bind", path, path]
+            mounts += ["--ro-bind", "/dev/null", path]
+    for name, real in seen.links.items():
+        mounts += ["--symlink", real, name]
     return mounts + seals
-
-
-def _shows(path: str, rules: dict[str, bool]) -> bool:
-    return any(shown and within(path, outer) for outer, shown in rules.items())
 
 
 def _counts_by_namespace() -> bool:

@@ -65,7 +65,7 @@ class Channel:
             # The executor ends when the socket closes, so amberfw's death ends it too.
             self._process = subprocess.Popen(
                 [*wrapper, str(PYTHON), "-I", "-S", "-B", "-X", "utf8", "-c", _BOOT],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 env={},

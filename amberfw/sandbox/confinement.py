@@ -3,8 +3,8 @@
 import functools
 import os
 import secrets
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -32,7 +32,7 @@ class Launch:
     tmp: str
     bin: str
     wrapper: list[str] = field(default_factory=list)  # the command line before Python's
-    settings: dict[str, object] = field(default_factory=dict)  # for `inside.main.main`
+    settings: Mapping[str, object] = field(default_factory=dict)  # for `inside.main.main`
     fds: list[int] = field(default_factory=list)
     counts_own_processes: bool = False
 
@@ -66,6 +66,12 @@ def is_real_root() -> bool:
 def spare_user() -> int:
     """An id from a range that no distribution hands out, so that it owns nothing else."""
     return 0x7000_0000 + secrets.randbelow(0x0FF0_0000)
+
+
+def offer_to_oom_killer(pid: int) -> None:
+    """If the host runs out of memory after all, the sandbox goes first, not the model server."""
+    with suppress(OSError):
+        Path(f"/proc/{pid}/oom_score_adj").write_text("1000")
 
 
 def hand_over(folder: Path, user: int) -> None:

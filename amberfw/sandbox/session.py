@@ -1,5 +1,6 @@
 """An open sandbox: amberfw's side of one executor."""
 
+import codecs
 import os
 import shlex
 import threading
@@ -10,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from amberfw.config.sandbox import SandboxConfig
-from amberfw.sandbox.base import Completed, FileError, LimitExceeded, NoSuchProcess
+from amberfw.errors import RigError
+from amberfw.sandbox.base import Closed, Completed, FileError, LimitExceeded, NoSuchProcess
 from amberfw.sandbox.bridge import Bridge
 from amberfw.sandbox.channel import Broken, Channel
 from amberfw.sandbox.confinement import Launch
@@ -20,6 +22,20 @@ from amberfw.sandbox.view import BASH, SYSTEM_PATH
 _GRACE = 60.0  # seconds that the executor may be late before it counts as stopped
 _TICK = 0.05  # seconds between two measurements
 _LONGEST_ARGUMENT = 100_000  # Linux takes 128 KiB
+
+
+class _Decoder:
+    """A character may be split between two polls."""
+
+    def __init__(self) -> None:
+        self._out, self._err = (codecs.getincrementaldecoder("utf-8")("replace") for _ in range(2))
+
+    def completed(
+        self, exit_code: int | None, stdout: bytes, stderr: bytes, timed_out: bool, truncated: bool
+    ) -> Completed:
+        final = exit_code is not None
+        out, err = self._out.decode(stdout, final), self._err.decode(stderr, final)
+        return Completed(exit_code, out, err, timed_out, truncated)
 
 
 class Session:
@@ -36,14 +52,13 @@ class Session:
         self._env = _environment(launch)
         self._channel, self._cleanup = channel, cleanup
         self._meter = Meter(config, channel.pid, folders)
-        self._started = 0
-        self._failure: str | None = None
+        self._background: dict[int, _Decoder] = {}
+        self._failure: Exception | None = None
         self._over = threading.Event()
         self._closing = threading.Lock()
-        self._used = threading.Event()
+        self._watching = threading.Lock()  # taken for good by the first command
         if channel.listeners:
             cleanup.callback(Bridge(channel.listeners).close)
-        threading.Thread(target=self._watch, name="sandbox-watch", daemon=True).start()
 
     def run(
         self,
@@ -56,7 +71,7 @@ class Session:
     ) -> Completed:
         began = time.monotonic()
         job = *self._command(command, env), _encode(stdin), merge_stderr
-        done = _completed(*self._call("run", timeout, *job, wait=timeout))
+        done = _Decoder().completed(*self._call("run", timeout, *job, wait=timeout))
         # A quick success cannot have used much; the rest is measured before it is reported.
         if done.exit_code or time.monotonic() - began > _TICK / 2:
             self._enforce()
@@ -70,31 +85,33 @@ class Session:
 
     def start(self, command: str, *, env: Mapping[str, str] | None = None) -> int:
         number = int(self._call("start", *self._command(command, env), b"", False))
-        self._started = max(self._started, number)
+        self._background[number] = _Decoder()
         return number
 
     def poll(self, process: int, *, wait: float = 0.0) -> Completed:
-        done = _completed(*self._call("poll", self._known(process), wait, wait=wait))
+        done = self._decoder(process).completed(*self._call("poll", process, wait, wait=wait))
         if done.exit_code is not None:
             self._enforce()
         return done
 
     def stop(self, process: int) -> Completed:
-        return _completed(*self._call("stop", self._known(process)))
+        return self._decoder(process).completed(*self._call("stop", process))
 
     def close(self) -> None:
         with self._closing:
-            self._fail("The sandbox was closed.")
+            self._fail(Closed("The sandbox was closed."))
             self._cleanup.close()
 
-    def _known(self, process: int) -> int:
-        if not 1 <= process <= self._started:
+    def _decoder(self, process: int) -> _Decoder:
+        if process not in self._background:
             raise NoSuchProcess(f"There is no background process {process}.")
-        return process
+        return self._background[process]
 
     def _command(
         self, command: str, env: Mapping[str, str] | None
     ) -> tuple[list[bytes], dict[bytes, bytes]]:
+        if self._watching.acquire(blocking=False):
+            threading.Thread(target=self._watch, name="sandbox-watch", daemon=True).start()
         script = _encode(command)
         if len(script) > _LONGEST_ARGUMENT:
             path = f"{self._tmp}/.command-{os.urandom(8).hex()}"
@@ -104,40 +121,39 @@ class Session:
         return [_encode(BASH), b"-c", b"--", script, b"bash"], self._env | extra
 
     def _file(self, verb: str, path: str, data: bytes | None) -> Any:
-        result = self._call("file", path, data)
+        result = self._call("file", _encode(path).decode(errors="surrogateescape"), data)
         if isinstance(result, str):
             raise FileError(f"Cannot {verb} {path}: {result}.")
         return result
 
     def _call(self, verb: str, *arguments: object, wait: float = 0.0) -> Any:
-        self._used.set()
         if self._failure is None:
             try:
                 return self._channel.call(verb, *arguments, patience=max(0, wait) + _GRACE)
             except Broken:
-                self._fail("The agent's processes ended or stopped the sandbox's executor.")
-        raise LimitExceeded(self._failure)
+                raise self._fail(self._blame()) from None
+        raise self._failure
+
+    def _blame(self) -> Exception:
+        if self._watching.locked():
+            return LimitExceeded("The agent's processes ended or stopped the sandbox's executor.")
+        return RigError("The sandbox ended before its first command.")
 
     def _enforce(self) -> None:
         if breach := self._meter.breach():
-            self._fail(breach)
-            raise LimitExceeded(self._failure)
+            raise self._fail(LimitExceeded(breach))
 
-    def _fail(self, reason: str) -> None:
-        self._failure = self._failure or reason
+    def _fail(self, failure: Exception) -> Exception:
+        """End every process. The first failure is the one that every later call raises."""
+        self._failure = self._failure or failure
         self._over.set()
-        self._used.set()
         self._channel.hang_up()
+        return self._failure
 
     def _watch(self) -> None:
-        self._used.wait()
-        pause = _TICK
-        while not self._over.wait(pause):
-            began = time.thread_time()
-            if breach := self._meter.breach():
-                self._fail(breach)
-            # Measuring a large workspace must not take the processor from the model.
-            pause = min(1.0, max(_TICK, 20 * (time.thread_time() - began)))
+        while not self._over.wait(_TICK):
+            if breach := self._meter.breach(hurried=True):
+                self._fail(LimitExceeded(breach))
 
 
 def _environment(launch: Launch) -> dict[bytes, bytes]:
@@ -171,10 +187,3 @@ def _encode(text: str) -> bytes:
         return text.encode(errors="surrogateescape")
     except UnicodeEncodeError:
         return text.encode(errors="replace")
-
-
-def _completed(
-    exit_code: int | None, stdout: bytes, stderr: bytes, timed_out: bool, truncated: bool
-) -> Completed:
-    out, err = stdout.decode(errors="replace"), stderr.decode(errors="replace")
-    return Completed(exit_code, out, err, timed_out, truncated)

@@ -4,6 +4,7 @@ import contextlib
 import os
 import stat
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from amberfw.sandbox.inside import processes
 from amberfw.sandbox.inside.processes import proc_file
 
 MB = 1 << 20
-_BLOCK = 4096  # the least that a file counts for, so that empty ones cannot use up the inodes
+_ENTRY = 4096  # added for each file, so that empty ones cannot use up the inodes
 _LISTS_CHILDREN = Path("/proc/thread-self/children").exists()
 
 
@@ -20,23 +21,32 @@ class Meter:
     def __init__(self, config: SandboxConfig, pid: int, folders: Sequence[Path]) -> None:
         self._config, self._pid, self._folders = config, pid, folders
         self._free_at_start = self._free()
+        self._next_walk = 0.0
 
-    def breach(self) -> str | None:
-        """The cap that is broken now, if any, as a sentence."""
+    def breach(self, *, hurried: bool = False) -> str | None:
+        """The cap that is broken now, if any, as a sentence.
+
+        Walking a large workspace is slow, so `hurried` calls give it a twentieth of their time.
+        """
         config = self._config
         pids, threads, memory = self._processes()
         if threads > config.processes:
             return f"The agent ran more than {config.processes:,} processes and threads at once."
         if memory > config.memory_mb * MB:
             return f"The agent's processes used more than {config.memory_mb:,} MB of memory."
-        if self._disk(pids) >= config.disk_mb * MB:
+        if hurried and time.monotonic() < self._next_walk:
+            return None
+        began = time.thread_time()
+        disk = self._disk(pids)
+        self._next_walk = time.monotonic() + min(1.0, 20 * (time.thread_time() - began))
+        if disk >= config.disk_mb * MB:
             return f"The agent's files took more than {config.disk_mb:,} MB of disk."
         return None
 
     def _processes(self) -> tuple[list[int], int, int]:
         if sys.platform != "linux":
             return self._processes_without_proc()
-        pids = _descendants(self._pid)
+        pids = descendants(self._pid)
         statuses = [proc_file(pid, "status") for pid in pids]
         threads = sum(_total(status, b"Threads:") for status in statuses)
         sizes = [_total(status, b"RssAnon:", b"RssShmem:", b"VmSwap:") for status in statuses]
@@ -69,7 +79,7 @@ class Meter:
                 for entry in list(os.scandir(pending.pop())):
                     with contextlib.suppress(FileNotFoundError):
                         status = entry.stat(follow_symlinks=False)
-                        used += max(_BLOCK, _size(status) // max(1, status.st_nlink))
+                        used += _size(status) // max(1, status.st_nlink) + _ENTRY
                         if stat.S_ISDIR(status.st_mode):
                             pending.append(entry.path)
             except (FileNotFoundError, NotADirectoryError):
@@ -79,7 +89,9 @@ class Meter:
         return max(used, self._free_at_start - self._free()) if unseen else used
 
     def _free(self) -> int:
-        disk = os.statvfs(self._folders[0].parent)
+        disk = os.statvfs(
+            self._folders[-1].parents[1]
+        )  # the scratch root, which outlives sandboxes
         return disk.f_bavail * disk.f_frsize
 
 
@@ -92,7 +104,7 @@ def _total(report: bytes, *labels: bytes) -> int:
     return sum(int(value[0]) for value in values if value)
 
 
-def _descendants(ancestor: int) -> list[int]:
+def descendants(ancestor: int) -> list[int]:
     if not _LISTS_CHILDREN:
         return list(processes.below({ancestor}, processes.living()))
     found = [ancestor]

@@ -7,12 +7,15 @@ import shutil
 import sys
 import sysconfig
 import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 from amberfw import resources
 from amberfw.sandbox.base import Access
 
-PYTHON = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+_BASE_PYTHON = str(getattr(sys, "_base_executable", sys.executable))
+PYTHON = Path(_BASE_PYTHON).resolve()
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
 BASH = os.path.realpath(
     shutil.which("bash", path=SYSTEM_PATH) or shutil.which("bash") or "/bin/bash"
@@ -30,36 +33,43 @@ def within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
-def view(access: Access) -> dict[str, bool]:
-    """Whether each path shows, with all below it. Outer paths come first; inner ones overrule them.
+@dataclass(frozen=True)
+class View:
+    # Whether each real path shows, with all below it. Inner paths follow and overrule outer ones.
+    rules: dict[str, bool]
+    links: dict[str, str]  # other names of what shows, which lie outside it
 
-    Paths not below any of these do not show.
-    """
-    granted = [
-        spelling
-        for path in access.read_only
-        if path.exists()
-        for spelling in (os.path.realpath(path), os.path.normpath(path.absolute()))
-    ]
-    rules = dict.fromkeys(_system(), True)
+
+def view(access: Access) -> View:
+    granted = _resolved(os.path.normpath(path.absolute()) for path in access.read_only)
+    rules = dict.fromkeys(_system().values(), True)
     rules |= {path: False for path in _private() if not _holds_system(path)}
-    rules |= dict.fromkeys(_interpreter(), True)
-    if not any(within(_site_packages(), path) for path in granted):
+    rules |= dict.fromkeys(_interpreter().values(), True)
+    if not any(within(_site_packages(), path) for path in granted.values()):
         rules[_site_packages()] = False
-    rules |= dict.fromkeys(granted, True)
-    for hidden in map(os.path.realpath, (*_secret(), *access.hidden)):
-        rules[hidden] = False
-        for path in granted:  # a folder granted by way of a symlink shows under both names
-            if within(hidden, real := os.path.realpath(path)):
-                rules[path + hidden.removeprefix(real)] = False
-    return _without_repeats(rules)
+    rules |= dict.fromkeys(granted.values(), True)
+    rules |= dict.fromkeys(map(os.path.realpath, (*_secret(), *access.hidden)), False)
+    rules = _without_repeats(rules)
+    links: dict[str, str] = {}
+    for name, real in sorted((_system() | _interpreter() | granted).items()):
+        reachable = _shows(name, rules) or any(within(name, link) for link in links)
+        if not reachable and _shows(real, rules):
+            links[name] = real
+    return View(rules, links)
+
+
+def _shows(path: str, rules: dict[str, bool]) -> bool:
+    return next((rules[outer] for outer in reversed(rules) if within(path, outer)), False)
+
+
+def _resolved(names: Iterable[str]) -> dict[str, str]:
+    return {name: os.path.realpath(name) for name in names if os.access(name, os.F_OK)}
 
 
 def _without_repeats(rules: dict[str, bool]) -> dict[str, bool]:
     kept: dict[str, bool] = {}
     for path in sorted(rules):
-        inherited = next((kept[outer] for outer in reversed(kept) if within(path, outer)), False)
-        if rules[path] != inherited and os.access(path, os.F_OK):
+        if rules[path] != _shows(path, kept) and os.access(path, os.F_OK):
             kept[path] = rules[path]
     return kept
 
@@ -69,29 +79,31 @@ def _holds_system(path: str) -> bool:
 
 
 @functools.cache
-def _system() -> list[str]:
-    return [path for path in _SYSTEM.split() if Path(path).exists()]
+def _system() -> dict[str, str]:
+    return _resolved(_SYSTEM.split())
 
 
 def _private() -> list[str]:
     """Hidden unless granted by name."""
-    paths = [Path.home(), resources.ROOT, Path(tempfile.gettempdir())]
+    paths = [Path.home(), resources.ROOT]
     with contextlib.suppress(FileNotFoundError):
         paths += [Path.cwd(), Path.cwd() / "outputs"]
     return [os.path.realpath(path) for path in paths]
 
 
 def _secret() -> list[Path]:
-    """Hidden even if granted: these hold the reference solutions and the checks."""
-    return [resources.PACKAGE, resources.SCENARIOS, resources.ROOT / ".git"]
+    """Hidden even if granted: these hold the reference solutions, the checks and other trials."""
+    temporary = Path(tempfile.gettempdir())
+    return [resources.PACKAGE, resources.SCENARIOS, resources.ROOT / ".git", temporary]
 
 
 @functools.cache
-def _interpreter() -> list[str]:
+def _interpreter() -> dict[str, str]:
     """Python under each of its names and its libraries, but nothing else of its installation."""
     names = [path for path in PYTHON.parent.glob("python*") if path.resolve() == PYTHON]
     prefix = Path(sys.base_prefix).resolve()
-    return [str(path) for path in (PYTHON, *names, prefix / "lib", prefix / sys.platlibdir)]
+    libraries = [prefix / "lib", prefix / sys.platlibdir, prefix / "Python"]  # the last on macOS
+    return _resolved(map(str, (PYTHON, _BASE_PYTHON, *names, *libraries)))
 
 
 @functools.cache

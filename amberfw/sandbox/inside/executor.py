@@ -9,6 +9,10 @@ from amberfw.sandbox.inside.files import read, write
 from amberfw.sandbox.inside.jobs import Job
 from amberfw.sandbox.inside.wire import pack, receive, write_all
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 CONTROL = 0
 
 
@@ -25,7 +29,8 @@ class Executor:
         posix.set_blocking(wake, False)
         _signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
         _signal.signal(_signal.SIGCHLD, lambda *_: None)
-        _signal.signal(_signal.SIGINT, _signal.SIG_IGN)
+        for number in (_signal.SIGINT, _signal.SIGTERM):  # a careless `pkill python` is survived
+            _signal.signal(number, _signal.SIG_IGN)
         self._reply(0, None)
         while True:
             poller = select.poll()
@@ -51,10 +56,10 @@ class Executor:
         for job in self._jobs:
             job.end()
 
-    def run(self, request: int, timeout: float, *command: object) -> None:
+    def run(self, request: int, timeout: float, *command: "Any") -> None:
         self._waits[request] = self._spawn(command), time.monotonic() + timeout, True
 
-    def start(self, request: int, *command: object) -> None:
+    def start(self, request: int, *command: "Any") -> None:
         self._background.append(self._spawn(command))
         self._reply(request, len(self._background))
 
@@ -79,8 +84,8 @@ class Executor:
             result = str(error)
         self._reply(request, result)
 
-    def _spawn(self, command: tuple[object, ...]) -> Job:
-        self._jobs.append(Job(*command, self._output_limit))  # type: ignore[arg-type,call-arg]
+    def _spawn(self, command: "tuple[Any, ...]") -> Job:
+        self._jobs.append(Job(self._output_limit, *command))
         return self._jobs[-1]
 
     def _patience(self) -> float:

@@ -13,11 +13,11 @@ _SIGNALS = (1, 2, 3, 13, 15, 25)  # those that Python, or a `nohup` above it, ma
 class Job:
     def __init__(
         self,
+        output_limit: int,
         argv: list[bytes],
         env: dict[bytes, bytes],
         stdin: bytes,
         merge_stderr: bool,
-        output_limit: int,
     ) -> None:
         self.exit_code: int | None = None
         self.timed_out = self.truncated = False

@@ -3,7 +3,7 @@
 import _ctypes
 import posix
 
-_LIBC = _ctypes.dlopen(None)
+_LIBC = _ctypes.dlopen(None)  # type: ignore[arg-type]
 _SET_DUMPABLE, _SET_SECCOMP, _SET_SECUREBITS = 4, 22, 28
 _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS, _CAP_AMBIENT = 36, 38, 47
 _NO_SETUID_FIXUP, _CAP_DAC_OVERRIDE = 4, 1
@@ -11,7 +11,7 @@ _LANDLOCK_RESTRICT_SELF = 446
 
 
 def _call(name: str, *arguments: int | bytes) -> None:
-    function = _ctypes.dlsym(_LIBC, name)  # type: ignore[attr-defined]
+    function = _ctypes.dlsym(_LIBC, name)
     if _ctypes.call_function(function, arguments) < 0:
         raise OSError(f"the kernel refused {name}({arguments[0]!r})")
 

@@ -112,9 +112,16 @@ def _fork_warden() -> None:
     posix.waitpid(executor, 0)
     try:
         while True:
-            if not posix.waitpid(-1, posix.WNOHANG)[0]:
-                # Left unreaped, the dead fill the process cap, so a fork loop cannot outrun this.
-                while sum(kill(pid) for pid in below({posix.getpid()}, living())):
-                    pass
+            if not posix.waitpid(-1, posix.WNOHANG)[0] and not _end_descendants():
+                break
     except ChildProcessError:
-        posix._exit(0)
+        pass
+    posix._exit(0)
+
+
+def _end_descendants() -> bool:
+    """Whether all are gone. Left unreaped, they fill the process cap, so a fork loop stalls."""
+    while pids := below({posix.getpid()}, living()):
+        if not sum(kill(pid) for pid in pids):
+            return False
+    return True
