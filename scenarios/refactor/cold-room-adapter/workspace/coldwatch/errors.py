@@ -1,0 +1,6 @@
+class UnknownRoom(Exception):
+    pass
+
+
+class SourceUnavailable(Exception):
+    pass

@@ -1,0 +1,19 @@
+from configparser import ConfigParser
+
+from printfarm.farm import Farm
+
+
+class SettingsError(Exception):
+    pass
+
+
+def load_farm(text):
+    parser = ConfigParser()
+    parser.read_string(text)
+    policy = parser.get("farm", "policy", fallback="rotate")
+    if policy not in {"rotate", "shortest-queue", "same-material"}:
+        raise SettingsError(f"[farm] policy: {policy!r} is not a policy")
+    farm = Farm(policy)
+    for name, bed in parser.items("printers"):
+        farm.add_printer(name, int(bed))
+    return farm
