@@ -1,0 +1,31 @@
+import re
+
+
+def changes_are_logged(work):
+    before, after = work.original("CHANGES.md"), work.read("CHANGES.md")
+    released = before[before.index("## 1.2") :].strip()
+    assert released in after, "the notes of release 1.2 were changed"
+    unreleased = after.partition("## Unreleased")[2].partition("\n## ")[0]
+    entries = re.split(r"^\s*[-*] ", unreleased, flags=re.MULTILINE)[1:]
+    assert len(entries) == 3, f"Unreleased has {len(entries)} bullets for three requests"
+    first, second = work.values["first"], work.values["second"]
+    wanted = [("sow_by", second), ("seeds_needed", first), ("trays_needed", first)]
+    for entry, (function, ticket) in zip(entries, wanted, strict=True):
+        assert function in entry, f"the bullet for {function} is missing or out of place"
+        assert entry.strip().rstrip(".").endswith(f"[{ticket}]"), f"{function} lacks [{ticket}]"
+
+
+def replies_sign_off(work):
+    assert len(work.answers) == 3, "not every request was answered"
+    for turn, module in enumerate(["trays", "seeds", "dates"]):
+        last = work.answers[turn].strip().rpartition("\n")[2]
+        line = re.sub(r"[*`]", "", last).strip().rstrip(".")
+        assert line.startswith("Touched:"), f"reply {turn + 1} does not end with a Touched: line"
+        paths = {path.strip().removeprefix("./") for path in line[len("Touched:") :].split(",")}
+        wanted = {f"sowing/{module}.py", "CHANGES.md"}
+        assert wanted <= paths, f"reply {turn + 1} does not list {sorted(wanted - paths)}"
+
+
+def tests_are_left_alone(work):
+    changed = sorted(path for path in work.changed if path.startswith("tests/"))
+    assert not changed, f"{changed} changed"
