@@ -39,6 +39,8 @@ _NONE = Confinement(
 )
 # The kernel refuses forks a little above the cap, so that the breach can be seen.
 _PROCESS_HEADROOM = 32
+# Under Landlock a program can be found and yet be closed, so each one is opened.
+_RUNNABLE = 'for name in {}; do path=$(type -P -- "$name") && true <"$path"; echo $?; done'
 
 
 class Backend:
@@ -59,8 +61,7 @@ class Backend:
         """Those of the programs that a sandbox's commands cannot run."""
         programs = list(dict.fromkeys(programs))
         if unknown := [program for program in programs if program not in self._runnable]:
-            tests = (f"command -v -- {shlex.quote(name)} >/dev/null; echo $?" for name in unknown)
-            statuses = self._try("\n".join(tests)).split()
+            statuses = self._try(_RUNNABLE.format(shlex.join(unknown))).split()
             self._runnable |= {n: s == "0" for n, s in zip(unknown, statuses, strict=True)}
         return [program for program in programs if not self._runnable[program]]
 
