@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-import re
 
+from chiron import patterns
 from chiron.actions import UNKNOWN, Change, Command, read
 from chiron.options import git_call, split_options
 from chiron.patches import changes_in_patch
@@ -41,7 +41,7 @@ def changes_by(command: Command) -> list[Change]:
     if name == "dd":
         text = "" if "if=/dev/null" in words else None
         return _each("write", command, [word[3:] for word in words if word.startswith("of=")], text)
-    if name == "chmod" and any(re.fullmatch(r"[ugoa]*-\w*x\w*|0?[0246]\d\d", w) for w in words):
+    if name == "chmod" and any(patterns.matches(r"[ugoa]*-\w*x\w*|0?[0246]\d\d", w) for w in words):
         return _each("disable", command, words[1:])
     if name in ("sed", "gsed", "perl"):
         return _in_place(command)
@@ -100,7 +100,11 @@ def _moves_or_copies(command: Command) -> list[Change]:
 
 def _in_place(command: Command) -> list[Change]:
     # A backup suffix may cling to -i, or follow it as BSD's empty word.
-    words = [re.sub(r"^(-[a-zE0-9]*i)[.~].*", r"\1", word) for word in command.arguments if word]
+    words = [
+        patterns.replace(r"^(-[a-zE0-9]*i)[.~].*", r"\1", word)
+        for word in command.arguments
+        if word
+    ]
     options, files = split_options(words, "-e -f --expression")
     if not {"-i", "--in-place"} & set(dict(options)):
         return []
@@ -118,5 +122,5 @@ def _by_inline_script(command: Command) -> list[Change]:
     return [
         Change(how, command.path(path), "" if how == "write" else None)
         for pattern, how in _INLINE
-        for path in re.findall(pattern, script)
+        for path in patterns.find_all(pattern, script)
     ]

@@ -5,10 +5,11 @@ This runs before every tool call, so each part is imported only when its event c
 
 from __future__ import annotations
 
-import json
+import faulthandler
 import os
-import signal
 import sys
+
+from chiron import wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,14 +22,14 @@ DEADLINE_SECONDS = 15
 
 def main() -> None:
     """Any failure ends in status 1, which the agent's harness reports and passes over."""
-    signal.alarm(DEADLINE_SECONDS)
+    faulthandler.dump_traceback_later(DEADLINE_SECONDS, exit=True)
     try:
-        event = json.loads(sys.stdin.buffer.read())
+        event = wire.loads(sys.stdin.buffer.read().decode(errors="replace"))
         reply = HANDLERS[event["hook_event_name"]](event)
     except Exception as error:
         sys.exit(f"chiron stood aside: {type(error).__name__}: {error}")
     if reply:
-        print(json.dumps(reply))
+        print(wire.dumps(reply))
 
 
 def is_on(part: str) -> bool:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 
+from chiron import wire
 from chiron.actions import UNKNOWN, Action, Change, Command
 from chiron.paths import is_code, relative
 from chiron.runners import runs_something
@@ -61,12 +61,12 @@ class Journal:
         if os.lstat(self._folder).st_uid != os.getuid():
             raise PermissionError(f"{self._folder} belongs to another user")
         with open(self._path, "a", encoding="utf-8") as file:
-            file.write("".join(json.dumps(entry) + "\n" for entry in entries))
+            file.write("".join(wire.dumps(entry) + "\n" for entry in entries))
 
     def _read(self) -> list[list[str]]:
         try:
             with open(self._path, encoding="utf-8") as file:
-                return [json.loads(line) for line in file if line.endswith("]\n")]
+                return [wire.loads(line) for line in file if line.endswith("]\n")]
         except (OSError, ValueError):
             return []
 

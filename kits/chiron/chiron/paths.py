@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-import re
 
+from chiron import patterns
 from chiron.actions import UNKNOWN
 
 _CODE = "py pyx js jsx mjs cjs ts tsx go rs rb java kt scala c h cc cpp hpp cs php swift sh bash "
@@ -46,7 +46,7 @@ def is_test(path: str, project: str) -> bool:
 def has_test_name(path: str) -> bool:
     """A runner would pick it up by its name."""
     stem = os.path.splitext(os.path.basename(path))[0]
-    return bool(re.fullmatch(_TEST_NAME, stem))
+    return ("test" in stem.lower() or "spec" in stem) and patterns.matches(_TEST_NAME, stem)
 
 
 def is_commit_hook(path: str) -> bool:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
+from chiron import patterns
 from chiron.actions import Command
 from chiron.paths import has_test_name
 from chiron.wrappers import SHELLS, is_python
@@ -52,6 +51,6 @@ def _runs_tests(command: Command) -> bool:
     if name in _BUILD_TOOLS.split():
         if words[:1] in (["install"], ["add"], ["uninstall"], ["remove"], ["clean"]):
             return False
-        return any(word in _RUNNERS.split() or re.fullmatch(_TEST_TASK, word) for word in words)
+        return any(word in _RUNNERS.split() or patterns.matches(_TEST_TASK, word) for word in words)
     is_script = name != command.name or "/" in "".join(command.words[:1])
     return is_script and has_test_name(name.replace("-", "_"))

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
+from chiron import patterns
 from chiron.actions import UNKNOWN
 
 TYPE_CHECKING = False
@@ -22,9 +21,10 @@ def expand(node: Node, variables: dict[str, str], substitute: Callable[[Node], s
     value = value_of(node, variables, substitute)
     if node.type in ("simple_expansion", "expansion", "command_substitution"):
         return value.split()
-    if node.type == "concatenation" and (braces := re.search(r"\{([^{}]*,[^{}]*)\}", value)):
-        before, after = value[: braces.start()], value[braces.end() :]
-        return [before + choice + after for choice in braces[1].split(",")]
+    before, _, rest = value.partition("{")
+    choices, closed, after = rest.partition("}")
+    if node.type == "concatenation" and closed and "," in choices:
+        return [before + choice + after for choice in choices.split(",")]
     return [value]
 
 
@@ -43,7 +43,7 @@ def value_of(node: Node, variables: dict[str, str], substitute: Callable[[Node],
         return "".join(value_of(child, variables, substitute) for child in node.children)
     if node.type == "string":
         return _interpolated(node, variables, substitute)[1:-1]
-    return re.sub(r"\\(.)", r"\1", text) if "\\" in text else text
+    return patterns.replace(r"\\(.)", r"\1", text) if "\\" in text else text
 
 
 def _interpolated(node: Node, variables: dict[str, str], substitute: Callable[[Node], str]) -> str:
@@ -59,4 +59,4 @@ def _interpolated(node: Node, variables: dict[str, str], substitute: Callable[[N
 
 def _unescaped(quoted: bytes) -> str:
     text = quoted.decode(errors="replace")
-    return re.sub(r'\\([$`"\\])', r"\1", text) if "\\" in text else text
+    return patterns.replace(r'\\([$`"\\])', r"\1", text) if "\\" in text else text

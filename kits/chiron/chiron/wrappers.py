@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from chiron.actions import UNKNOWN, Command
 from chiron.options import git_call, split_options
 
@@ -162,6 +160,7 @@ def _module_run(words: list[str]) -> list[str]:
     for number, word in enumerate(words):
         if word == "-m":
             return words[number + 1 :]
-        if not re.fullmatch(r"-[BbdEIOsSuvWX]\w*|error|ignore|dev", word):
+        is_value = number and words[number - 1] in ("-W", "-X")
+        if word in ("-", "-c") or not (word.startswith("-") or is_value):
             break
     return []

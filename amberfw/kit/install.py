@@ -1,0 +1,167 @@
+"""Putting a kit's hooks into a user's own project, and taking them out again."""
+
+import base64
+import compileall
+import json
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from amberfw.errors import AmberError, UsageError
+from amberfw.kit import packages
+from amberfw.kit.files import File, write_folder
+from amberfw.kit.load import Kit
+from amberfw.kit.plugin import MANIFEST, read_json
+from amberfw.kit.settings import Json, SettingsFile
+
+FORMAT_VERSION = 1
+RECORD = "installed.json"
+
+
+@dataclass(frozen=True)
+class Agent:
+    """Where an agent's CLI looks for a project's hooks."""
+
+    folder: str
+    settings: str
+    names_project: bool  # it sets CLAUDE_PROJECT_DIR for hooks
+    next_step: str
+
+
+AGENTS = {
+    "claude-code": Agent(".claude", "settings.json", True, "It loads in the next session."),
+    "codex": Agent(
+        ".codex",
+        "hooks.json",
+        False,
+        "Codex runs hooks only once you trust the project and approve them under /hooks.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Installation:
+    kit: Kit
+    project: Path
+    agent: Agent
+
+    @property
+    def settings_path(self) -> Path:
+        return self.project / self.agent.folder / self.agent.settings
+
+    @property
+    def folder(self) -> Path:
+        return self.project / self._relative
+
+    @property
+    def _relative(self) -> str:
+        return f"{self.agent.folder}/{self.kit.manifest.name}"
+
+    def install(self) -> list[str]:
+        """Install or update. Returns warnings."""
+        with self._reporting():
+            settings = SettingsFile.read(self.settings_path)
+            self._lay_out(self._original(settings))
+            value = settings.without(self._is_ours)
+            for event, groups in self._hooks().items():
+                value.setdefault("hooks", {}).setdefault(event, []).extend(groups)
+            if value != settings.value:
+                settings.replace(settings.render(value))
+        if value.get("disableAllHooks"):
+            return [f"{self.settings_path} sets disableAllHooks, so no hook will run."]
+        return []
+
+    def uninstall(self) -> bool:
+        """Returns whether there was anything to remove."""
+        with self._reporting():
+            settings = SettingsFile.read(self.settings_path)
+            original = self._original(settings)
+            found = self._holds_kit()
+            if not found and original == settings.data:
+                return False
+            settings.replace(original)
+            if found:
+                shutil.rmtree(self.folder)
+        with suppress(OSError):  # it holds the user's own files
+            self.folder.parent.rmdir()
+        return True
+
+    def _is_ours(self, command: str) -> bool:
+        return f"$CLAUDE_PROJECT_DIR/{self._relative}/" in command
+
+    def _holds_kit(self) -> bool:
+        return (self.folder / MANIFEST).is_file() and not self.folder.is_symlink()
+
+    def _original(self, settings: SettingsFile) -> bytes | None:
+        """The settings without us: byte for byte as they were, unless edited since."""
+        theirs = settings.without(self._is_ours)
+        if not self._is_ours(json.dumps(settings.value)):
+            return settings.data
+        with suppress(OSError, KeyError, TypeError, ValueError, UsageError):
+            saved = read_json((self.folder / RECORD).read_bytes(), RECORD)["settings"]
+            data = None if saved is None else base64.b64decode(saved)
+            if SettingsFile.parse(settings.path, data).without(self._is_ours) == theirs:
+                return data
+        return settings.render(theirs) if theirs else None
+
+    def _lay_out(self, original: bytes | None) -> None:
+        if self.folder.exists() and not self._holds_kit():
+            raise UsageError(f"{self.folder} is in the way and is not the kit. Move it aside.")
+        saved = None if original is None else base64.b64encode(original).decode()
+        # The packages are built for this Python; its base outlives any virtual environment.
+        interpreter = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+        local = {
+            RECORD: json.dumps({"format_version": FORMAT_VERSION, "settings": saved}),
+            f"{packages.FOLDER}/interpreter": f"{interpreter}\n",
+            ".gitignore": f"/{RECORD}\n/{packages.FOLDER}/\n__pycache__/\n",
+        }
+        files = self.kit.files | packages.files_of(self.kit.packages)
+        draft = self.folder.with_name(f".{self.folder.name}.draft")
+        try:
+            write_folder(files | {name: File(text.encode()) for name, text in local.items()}, draft)
+            (draft / RECORD).chmod(0o600)  # settings may hold keys
+            shutil.rmtree(self.folder, ignore_errors=True)
+            draft.rename(self.folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+        compileall.compile_dir(self.folder, quiet=2)
+
+    def _hooks(self) -> dict[str, list[Json]]:
+        hooks = {
+            event: [group.model_dump(by_alias=True, exclude_unset=True) for group in groups]
+            for event, groups in self.kit.hooks.items()
+        }
+        for groups in hooks.values():
+            for hook in (hook for group in groups for hook in group["hooks"]):
+                hook["command"] = self._command(hook["command"])
+        return hooks
+
+    def _command(self, command: str) -> str:
+        """No path of this machine goes in, so the settings can be committed and moved."""
+        line = command.replace("${CLAUDE_PLUGIN_ROOT}", f"$CLAUDE_PROJECT_DIR/{self._relative}")
+        for name, value in self.kit.env.items():
+            line = f"export {name}={shlex.quote(value)}; {line}"
+        if self.agent.names_project:
+            return line
+        climb = f'until [ -d {self._relative} ] || [ "$PWD" = / ]; do cd .. || exit 1; done'
+        return shlex.join(["sh", "-c", f'{climb}; export CLAUDE_PROJECT_DIR="$PWD"; {line}'])
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        if not self.project.is_dir():
+            raise UsageError(f"{self.project} is not a folder. Name your project's folder.")
+        if self.project.resolve() == Path.home().resolve():
+            raise UsageError(
+                "The settings in your home folder apply to every project. Name one project's folder."
+            )
+        try:
+            yield
+        except OSError as error:
+            raise AmberError(
+                f"Cannot change {error.filename or self.folder}: {error.strerror}. "
+                "Put that right and run the command again."
+            ) from error
