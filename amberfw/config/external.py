@@ -1,13 +1,118 @@
 """The `harness` group, for an agent that is a program of its own."""
 
-from typing import Literal
+import re
+from pathlib import PurePosixPath
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, PositiveFloat, field_validator
 
 from amberfw.config.base import Settings
 from amberfw.config.limits import Limits
+from amberfw.config.model import Text
+
+ToolKind = Literal["read", "search", "edit", "shell", "plan", "delegate", "other"]
+Ability = Literal["read", "search", "edit", "shell", "plan", "delegate", "tool_faults"]
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"not a regular expression ({error}); correct it") from None
+    return pattern
+
+
+def _captures(pattern: str) -> str:
+    if re.compile(_compiles(pattern)).groups != 1:
+        raise ValueError("it needs exactly one (group) around the value; write others as (?:...)")
+    return pattern
+
+
+def _spelt(value: object) -> object:
+    """YAML reads `true` as a boolean, though it is also a command and a variable's value."""
+    return str(value).lower() if isinstance(value, bool) else value
+
+
+Pattern = Annotated[str, AfterValidator(_compiles)]
+Capture = Annotated[str, AfterValidator(_captures)]
+Word = Annotated[Text, BeforeValidator(_spelt)]
+Words = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+
+class ToolRule(Settings):
+    """What kind of tool some of the agent's tools are. The first rule that fits a call counts."""
+
+    names: Words
+    kind: ToolKind
+    command: Words = []  # the argument that holds the shell line
+    paths: Words = []  # the arguments that hold paths
+    when: Pattern | None = None  # the rule fits only calls with an argument like this
+    paths_in_text: Capture | None = None  # finds paths inside the arguments, as in a patch
+
+
+class Wording(Settings):
+    """How the agent words things for the model. Each is searched for in a tool's result."""
+
+    exit_code: Capture | None = None
+    denied: Capture | None = None  # by a hook, whose reason is the group
+    malformed: Pattern | None = None
+    failed: Pattern | None = None
+    noise: Pattern | None = None  # differs between equal results, and is left out
+    # These two are searched for in messages instead.
+    from_kit: Pattern | None = None
+    sent_back: Capture | None = None  # by a Stop hook, whose reason is the group
+
+
+class KitRoute(Settings):
+    """How a kit reaches the agent."""
+
+    # plugin: the command passes $AMBERFW_KIT on. hooks: `file` is the kit's hooks.json.
+    # prompt: amberfw runs the hooks that add context, and puts what they say before the prompt.
+    by: Literal["plugin", "hooks", "prompt"] = "prompt"
+    file: str = "hooks.json"
+    hook_failed: Capture | None = None  # in the agent's own output; the group is the event
+    note: str = (
+        "Only the kit's instructions and its SessionStart and UserPromptSubmit hooks were active, "
+        "as text before the prompt. Its tool hooks and its Stop hook did not run."
+    )
 
 
 class ExternalConfig(Settings):
     kind: Literal["external"]
-    label: str
-    limits: Limits
-    command: str
+    label: Text
+    limits: Limits = Limits()
+    command: Word
+    resume: str | None = None  # the shell line for each later turn
+    answer: Literal["stdout", "last_reply"] = "stdout"
+    program: str | None = None  # a name or path, which the lines call as $AMBERFW_PROGRAM
+    install: str | None = None
+    version: str | None = None  # a shell line that prints it
+    tested_version: str | None = None
+    read_only: Words = []
+    env: dict[str, Word] = {}  # Jinja templates, as are the files
+    files: dict[str, str] = {}  # by their path in the home folder
+    protocol: Literal["chat", "messages", "responses"] | None = None  # checked before a run
+    first_request_seconds: PositiveFloat | None = None  # if set, no request means a broken rig
+    agent_header: str | None = None  # differs between the main agent and each sub-agent
+    abilities: list[Ability] = ["read", "search", "edit", "shell", "plan", "delegate"]
+    tools: list[ToolRule] = []
+    wording: Wording = Wording()
+    kit: KitRoute = KitRoute()
+
+    @field_validator("command", mode="before")
+    @classmethod
+    def _given(cls, command: object) -> object:
+        if command is None or not str(command).strip():
+            raise ValueError(
+                "give the shell line that runs your agent, as in "
+                "harness.command='my-agent --task \"$AMBERFW_PROMPT\"'"
+            )
+        return command
+
+    @field_validator("files")
+    @classmethod
+    def _in_the_home(cls, files: dict[str, str]) -> dict[str, str]:
+        for path in map(PurePosixPath, files):
+            if path.is_absolute() or {"..", "~"} & set(path.parts):
+                raise ValueError(f"write '{path}' relative to the home folder, with no '..' or '~'")
+        return files

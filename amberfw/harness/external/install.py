@@ -1,0 +1,122 @@
+"""Finding an agent's program, and all that a sandbox must show for it to start."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from amberfw import resources
+from amberfw.config.external import ExternalConfig
+from amberfw.errors import UsageError
+from amberfw.sandbox.view import BASH, SYSTEM_PATH
+
+PINNED = resources.ROOT / ".tools/agents/bin"  # where `make agents` puts the tested versions
+SHOW_IT = "Make its install visible in the sandbox with harness.read_only=[FOLDER]"
+_FIRST_WORD = re.compile(r"\s*(?:\w+=[\w./:-]*\s+)*(/[\w./+-]+|\w[\w.+-]*)(?:\s+[^\s(]|\s*$)")
+
+
+@dataclass(frozen=True)
+class Install:
+    program: Path | None
+    visible: tuple[Path, ...]
+    path_before: tuple[Path, ...]  # folders to put on PATH
+    path_after: tuple[Path, ...]
+
+    @property
+    def env(self) -> dict[str, str]:
+        return {"AMBERFW_PROGRAM": str(self.program)} if self.program else {}
+
+    def search_path(self, middle: str) -> str:
+        return ":".join([*map(str, self.path_before), middle, *map(str, self.path_after)])
+
+    def line(self, command: str) -> str:
+        """The shell line, with PATH set up for it."""
+        if not self.path_before and not self.path_after:
+            return command
+        before, after = map(shlex.quote, self.search_path("\0").split("\0"))
+        return f'export PATH={before}"$PATH"{after}; {command}'
+
+
+def locate(config: ExternalConfig) -> Install:
+    granted = [_existing(path) for path in config.read_only]
+    visible = [part for path in granted for part in (path, *_base_python(path))]
+    folders = [(path / "bin", path) if path.is_dir() else (path.parent,) for path in granted]
+    after = tuple(folder for some in folders for folder in some if folder.is_dir())
+    program, before = _program(config), []
+    if program:
+        visible += _installation(program)
+        if interpreter := _interpreter(program):
+            visible += _installation(interpreter)
+            before = (
+                [] if str(interpreter.parent) in SYSTEM_PATH.split(":") else [interpreter.parent]
+            )
+    return Install(program, tuple(visible), tuple(before), after)
+
+
+def check_first_word(config: ExternalConfig, install: Install) -> None:
+    """Refuse a line whose program is plainly missing, without running any of it."""
+    match = _FIRST_WORD.match(config.command)
+    if (
+        not match
+        or match[1] in ("python", "python3")
+        or "PATH" in config.env
+        or "PATH=" in match[0]
+    ):
+        return
+    lookup = [BASH, "-c", 'command -v -- "$0"', match[1]]
+    env = {"PATH": install.search_path(SYSTEM_PATH)}
+    if subprocess.run(lookup, env=env, capture_output=True, stdin=subprocess.DEVNULL).returncode:
+        found = shutil.which(match[1])
+        where = f"is at {found}, where the sandbox does not look" if found else "is not installed"
+        fix = f"Install it with `{config.install}`" if config.install and not found else SHOW_IT
+        raise UsageError(f"harness.command runs '{match[1]}', which {where}. {fix}.")
+
+
+def _existing(path: str) -> Path:
+    found = Path(os.path.normpath(Path(path).expanduser().absolute()))
+    if not found.exists():
+        raise UsageError(f"harness.read_only: there is nothing at {found}. Correct the path.")
+    return found
+
+
+def _program(config: ExternalConfig) -> Path | None:
+    if config.program is None:
+        return None
+    name = str(Path(config.program).expanduser()) if "~" in config.program else config.program
+    found = shutil.which(name, path=PINNED) or shutil.which(name)
+    if found is None:
+        install = f"Install it with `{config.install}`, or give" if config.install else "Give"
+        raise UsageError(
+            f"harness={config.label} needs the program '{name}', which is not installed. "
+            f"{install} its path as harness.program=PATH."
+        )
+    return Path(found).resolve()
+
+
+def _installation(program: Path) -> list[Path]:
+    """An npm package needs its neighbours, and a Python script its virtual environment."""
+    for folder in reversed(program.parents):
+        if folder.name == "node_modules":
+            return [folder]
+    environment = program.parent.parent
+    base = list(_base_python(environment))
+    return [environment, *base] if base else [program]
+
+
+def _base_python(environment: Path) -> Iterator[Path]:
+    settings = environment / "pyvenv.cfg"
+    home = settings.is_file() and re.search(r"(?m)^home *= *(.+)", settings.read_text("utf-8"))
+    if home:
+        real = (environment / "bin/python").resolve()
+        yield from (*Path(home[1].strip()).glob("python*"), real, real.parent.parent / "lib")
+
+
+def _interpreter(program: Path) -> Path | None:
+    with program.open("rb") as file:
+        named = re.match(rb"#! *\S*/env +(?:-S +)?([\w.-]+)", file.read(200))
+    found = named and shutil.which(named[1].decode())
+    return Path(found).resolve() if found else None

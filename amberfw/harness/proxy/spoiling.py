@@ -1,0 +1,80 @@
+"""Making a tool call fail, from outside the agent.
+
+The call reaches the agent under a name that it does not know, so nothing runs. In each later
+request the name is put back, and the scenario's message takes the place of the agent's complaint.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+
+from amberfw.config.faults import FaultSpec, ToolFault
+from amberfw.harness.proxy.transcript import Awaited
+from amberfw.model.chat import Call, Json
+
+_NO_TOOL = "unavailable_tool"
+_ID_FIELDS = ("call_id", "tool_use_id", "tool_call_id", "id")
+
+
+class ToolSpoiler:
+    def __init__(self, faults: Sequence[FaultSpec]) -> None:
+        self._faults = [fault for fault in faults if isinstance(fault, ToolFault)]
+        self._left = [fault.nth for fault in self._faults]
+        self._spoilt: dict[str, tuple[str, str]] = {}  # a call's id: its name, and the message
+
+    @property
+    def armed(self) -> bool:
+        """Replies must be held back until they are whole."""
+        return any(left > 0 for left in self._left)
+
+    def count(self, call: Call, awaited: Awaited) -> None:
+        for index, fault in enumerate(self._faults):
+            if awaited.event.kind in fault.tools and not awaited.malformed:
+                self._left[index] -= 1
+                if self._left[index] == 0:
+                    self._spoilt[call.id] = (call.name, fault.message)
+                    awaited.injected = True
+
+    def disguise(self, body: bytes) -> bytes:
+        """A whole response, streamed or not, with the spoilt calls renamed."""
+
+        def rename(document: Json) -> bool:
+            found = [part for part, _, _ in self._mentions(document) if "name" in part]
+            for part in found:
+                part["name"] = _NO_TOOL
+            return bool(found)
+
+        if body.lstrip().startswith(b"{"):
+            return _edited(body, rename)
+        lines = [line.partition(b"data:") for line in body.split(b"\n")]
+        return b"\n".join(start + tag + _edited(data, rename) for start, tag, data in lines)
+
+    def restore(self, request: Json) -> bool:
+        """Whether the request had to be changed."""
+        mentions = list(self._mentions(request))
+        for part, name, message in mentions:
+            if "name" in part and part.get("role") != "tool":
+                part["name"] = name
+            else:
+                part["output" if "output" in part else "content"] = message
+        return bool(mentions)
+
+    def _mentions(self, document: Json) -> Iterator[tuple[Json, str, str]]:
+        todo: list[object] = [document] if self._spoilt else []
+        while todo:
+            part = todo.pop()
+            if isinstance(part, list):
+                todo += part
+            elif isinstance(part, dict):
+                id = next((part[field] for field in _ID_FIELDS if field in part), None)
+                if isinstance(id, str) and id in self._spoilt:
+                    yield part.get("function", part), *self._spoilt[id]
+                else:
+                    todo += part.values()
+
+
+def _edited(data: bytes, change: Callable[[Json], bool]) -> bytes:
+    try:
+        document = json.loads(data)
+    except ValueError:
+        return data
+    return b" " + json.dumps(document).encode() if change(document) else data

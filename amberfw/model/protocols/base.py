@@ -1,0 +1,130 @@
+"""What the protocols share."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+from amberfw.model.calls import whole
+from amberfw.model.chat import Completion, Json
+from amberfw.model.failures import Failure, Kind, classify
+from amberfw.model.sse import Event, EventParser
+
+# What reading JSON of the wrong shape raises.
+MISSHAPEN = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
+
+
+class Reader(Protocol):
+    """Assembles one reply from a response's bytes. Both methods may raise Failure."""
+
+    done: bool
+    finish_reason: str | None
+    unknown: list[Json]  # parts of the reply that have no place in a Completion
+
+    def feed(self, piece: bytes) -> None: ...
+
+    def close(self) -> Completion: ...
+
+
+class Wire(ABC):
+    title: str
+    path: str  # below the base URL
+    mark: bytes  # every reply holds it
+
+    @abstractmethod
+    def conversation(self, request: Json) -> Iterator[Json]:
+        """Chat messages whose content is text, one for each block of text that the request has.
+
+        A tool's message has `is_error` where the protocol tells.
+        """
+
+    @abstractmethod
+    def tools(self, request: Json) -> Iterator[Json]:
+        """Each tool on offer: its `name`, and `parameters` unless it takes free text."""
+
+    @abstractmethod
+    def reader(self) -> Reader: ...
+
+    @abstractmethod
+    def document(self, reply: Completion, request: Json) -> Json:
+        """The reply as the body of a response that is not streamed."""
+
+    @abstractmethod
+    def stream(self, reply: Completion, request: Json) -> Iterator[bytes]:
+        """The reply as server-sent events."""
+
+
+class EventReader(ABC):
+    """A Reader for the protocols whose events name their type."""
+
+    def __init__(self) -> None:
+        self.done = False
+        self.finish_reason: str | None = None
+        self.unknown: list[Json] = []
+        self._events = EventParser()
+        self._plain: bytearray | None = bytearray()  # the body, until it proves to be a stream
+
+    def feed(self, piece: bytes) -> None:
+        if self._plain is not None:
+            self._plain += piece
+        self._take(self._events.feed(piece))
+
+    def close(self) -> Completion:
+        self._take(self._events.close())
+        if self._plain:
+            self._take([Event(self._plain.decode("utf-8-sig", errors="replace"))])
+        if not (self.done or self.finish_reason):
+            raise Failure(Kind.PASSING, "the stream ended before the reply did")
+        try:
+            return self._completion()
+        except MISSHAPEN as error:
+            raise Failure(Kind.PASSING, f"its reply cannot be read ({error!r})") from None
+
+    def _take(self, events: list[Event]) -> None:
+        for event in events:
+            self._plain = None
+            if self.done or event.data == "[DONE]":
+                continue
+            try:
+                document = json.loads(event.data, strict=False)
+                if "error" in (event.name, document.get("type")) or document.get("error"):
+                    raise classify(None, event.data)
+                self._read(document)
+            except MISSHAPEN:
+                raise Failure(Kind.PASSING, f"what it sent is not a reply: {event.data}") from None
+
+    @abstractmethod
+    def _read(self, event: Json) -> None: ...
+
+    @abstractmethod
+    def _completion(self) -> Completion: ...
+
+
+def blocks_of(content: Any) -> list[Json]:
+    parts = content if isinstance(content, list) else [content] if content else []
+    return [part if isinstance(part, dict) else {"type": "text", "text": part} for part in parts]
+
+
+def text_of(content: Any) -> str:
+    """A block that is not text, such as an image, shows as its type."""
+    texts = (block.get("text", f"[{block.get('type')}]") for block in blocks_of(content))
+    return whole("\n".join(map(str, texts)))
+
+
+def said(role: str, content: Any) -> Iterator[Json]:
+    role = "system" if role == "developer" else role
+    return ({"role": role, "content": text_of(block)} for block in blocks_of(content))
+
+
+def called(id: str, name: str, arguments: object) -> Json:
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    call = {"id": id, "type": "function", "function": {"name": name, "arguments": text}}
+    return {"role": "assistant", "content": "", "tool_calls": [call]}
+
+
+def count(value: object) -> int | None:
+    return value if type(value) is int and value >= 0 else None
+
+
+def event(kind: str, **fields: object) -> bytes:
+    return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode()
