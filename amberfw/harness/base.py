@@ -55,6 +55,9 @@ class Harness(Protocol):
     def preflight(self, model: ModelConfig) -> str | None:
         """Raise AmberError if no trial could work. Return its version, if it has one."""
 
+    def notes(self, kit: bool) -> list[str]:
+        """Caveats to show beside the score, such as which parts of a kit it runs."""
+
     def attempt(self, task: Task) -> AbstractContextManager[Attempt]: ...
 
     def close(self) -> None: ...

@@ -26,6 +26,7 @@ class Completion:
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     cached_tokens: int | None = None
+    left_unread: bool = False  # more of it came after the stream was given up
     seconds: float = 0.0
 
 

@@ -38,6 +38,7 @@ class Start(BaseEvent):
     format_version: int = FORMAT_VERSION
     workspace: str  # as the agent sees it
     normalise_paths: bool = True
+    recovers_calls: bool = True  # a call written as bare JSON in a reply's text is run
 
 
 class Message(BaseEvent):
@@ -58,6 +59,7 @@ class Reply(BaseEvent):
     prompt_tokens: int | None = None  # cached ones included
     completion_tokens: int | None = None
     cached_tokens: int | None = None
+    left_unread: bool = False  # the server sent more of it than the harness read
     seconds: float = 0.0
 
 

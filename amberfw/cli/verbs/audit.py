@@ -1,0 +1,99 @@
+"""Prove that scenarios measure work: solutions pass, and mistakes and idlers do not."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from rich import box
+from rich.progress import Progress
+from rich.table import Table
+
+from amberfw.audit.audit import HIGHEST_IDLER_SCORE, Audit, Play, audit
+from amberfw.audit.idlers import IDLERS
+from amberfw.cli.console import out, say
+from amberfw.config.compose import compose_config
+from amberfw.errors import UsageError
+from amberfw.run.rig import assemble
+from amberfw.scenario.load import load_suite
+from amberfw.text import count, printable
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "what",
+        nargs="*",
+        metavar="FOLDER|SUITE|OVERRIDE",
+        help="a folder of scenarios, a suite's name, or overrides such as suite=coding "
+        "only=[id] seed=7 (default: suite=all)",
+    )
+    parser.add_argument(
+        "--seeds", type=int, default=5, help="instances on which to play each reference (5)"
+    )
+
+
+def execute(arguments: Namespace) -> int:
+    if arguments.seeds < 1:
+        raise UsageError(f"--seeds is {arguments.seeds}. Give 1 or more.")
+    folders = [Path(w) for w in arguments.what if Path(w).exists() or ("/" in w and "=" not in w)]
+    words = [word for word in arguments.what if Path(word) not in folders]
+    overrides = [word if "=" in word else f"suite={word}" for word in words]
+    workers = min(os.cpu_count() or 1, 8)
+    config = compose_config([f"concurrency={workers}", *overrides, "model.profile=careful"])
+    if not config.model.fake:
+        raise UsageError("The audit plays scripted solutions on the fake model. Remove model=.")
+    scenarios = load_suite(folders or config.suite.paths, config.only)
+
+    bar = Progress(console=out, transient=True, disable=not out.is_terminal)
+    with assemble(config, hidden=folders) as rig, bar:
+        task = bar.add_task("Auditing")
+        result = audit(
+            rig, scenarios, arguments.seeds, lambda n, of: bar.update(task, completed=n, total=of)
+        )
+    out.print(_scenario_table(result), _idler_table(result))
+    for finding in result.findings:
+        say(finding)
+    played = f"{count(len(scenarios), 'scenario')}, {count(len(result.plays), 'scripted trial')}"
+    say(f"{played}: {count(len(result.findings), 'finding')}.")
+    return 1 if result.findings else 0
+
+
+def _scenario_table(result: Audit) -> Table:
+    table = _table(
+        "scenario",
+        "reference\npasses",
+        "its lowest\nscore",
+        "others\npass",
+        "wrong\nfail",
+        "idlers\nfail",
+    )
+    for scenario in result.scenarios:
+        reference, *others = (
+            result.of(role, scenario.id) for role in ("reference", "alternative", "wrong", "idler")
+        )
+        lowest = min(10 * (play.record.score or 0) for play in reference)
+        table.add_row(
+            printable(scenario.id), _tally(reference), f"{lowest:.0f}", *map(_tally, others)
+        )
+    return table
+
+
+def _idler_table(result: Audit) -> Table:
+    table = _table(
+        "an agent that only", f"score of 1000\n(at most {HIGHEST_IDLER_SCORE:.0f})", "passed"
+    )
+    for name in IDLERS:
+        passed = sum(record.passed for record in result.idler_records(name))
+        table.add_row(name, f"{result.idler_score(name):.1f}", str(passed))
+    return table
+
+
+def _table(first: str, *figures: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column(first, overflow="fold")
+    for heading in figures:
+        table.add_column(heading, justify="right")
+    return table
+
+
+def _tally(plays: list[Play]) -> str:
+    return f"{sum(not play.problem for play in plays)}/{len(plays)}"

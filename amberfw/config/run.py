@@ -1,0 +1,62 @@
+"""The whole config of one run."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, PositiveInt, ValidationError, field_validator
+
+from amberfw.config.base import Settings
+from amberfw.config.external import ExternalConfig
+from amberfw.config.harness import BuiltinConfig
+from amberfw.config.kit import KitConfig
+from amberfw.config.model import ModelConfig
+from amberfw.config.sandbox import SandboxConfig
+from amberfw.config.scoring import ScoringConfig
+from amberfw.config.tracking import TrackingConfig
+from amberfw.errors import UsageError, explain
+
+
+class SuiteConfig(Settings):
+    label: str
+    paths: list[Path] = Field(min_length=1)
+    fake_profile: str = "careful"
+
+
+class ControlConfig(Settings):
+    """The positive control. `auto` runs it with a kit, and in any sweep over kits."""
+
+    enabled: bool | Literal["auto"] = "auto"
+    trials: PositiveInt = 5
+
+
+class RunConfig(Settings):
+    model: ModelConfig
+    harness: Annotated[BuiltinConfig | ExternalConfig, Field(discriminator="kind")]
+    kit: KitConfig
+    suite: SuiteConfig
+    scoring: ScoringConfig
+    sandbox: SandboxConfig
+    tracking: TrackingConfig
+    control: ControlConfig = ControlConfig()
+    only: list[str] | None = Field(None, min_length=1)
+    trials: int = Field(ge=1, le=10_000, strict=True)
+    seed: int = Field(strict=True)
+    concurrency: int = Field(ge=1, le=256, strict=True)
+    name: str | None = Field(None, coerce_numbers_to_str=True)
+
+    @field_validator("only", mode="before")
+    @classmethod
+    def _one_or_more(cls, only: object) -> object:
+        ids = only if isinstance(only, list) else [only]
+        return None if only is None else [str(one) for one in ids]
+
+
+def validate(composed: Any) -> RunConfig:
+    """The one place where Hydra's output, as plain containers, becomes typed."""
+    try:
+        return RunConfig.model_validate(composed)
+    except ValidationError as error:
+        problem = explain(error).replace("harness.builtin.", "harness.")
+        raise UsageError(
+            f"Bad config. {problem.replace('harness.external.', 'harness.')}"
+        ) from None

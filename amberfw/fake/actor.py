@@ -1,0 +1,103 @@
+"""The fake model's part in one trial: a solution, played in character."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
+
+from amberfw.config.faults import ToolFault
+from amberfw.fake.dialects import call_for
+from amberfw.fake.profiles import Profile
+from amberfw.fake.speech import Heard, Said
+from amberfw.scenario.instance import Instance
+from amberfw.scenario.solutions import Step, step
+
+# Habits of speech, per step. They follow the scenario alone, so every harness meets the same.
+ABSOLUTE_PATH, BARE_CALL, LATE_FRAGMENT = 0.5, 0.04, 0.12
+
+MOST_ATTEMPTS = 4
+_NOT_RUN = "The call was not run"
+_TOLD_OF_REPEAT = re.compile(r"call before|same (?:call|result)|repeat(?:ed|ing) (?:a |the )?call")
+_SIGN_OFF = re.compile(r"[Ee]nd (?:your|every|each) reply with the word (\w[\w-]*)")
+
+
+class Actor:
+    """It reacts only to what it is sent. `route` replaces the profile's own choice of solution."""
+
+    def __init__(
+        self, instance: Instance, profile: Profile, root: str, route: list[Step] | None = None
+    ) -> None:
+        self._instance, self._profile, self._root = instance, profile, root
+        self._chance = Random(f"{instance.key}/{profile}")
+        self._habits = Random(instance.scenario.id)
+        self._turn = 0
+        self._heard = Heard("", "", {}, 0)
+        self._said = Said()
+        self._lines = self._perform(route)
+
+    def respond(self, heard: Heard) -> Said:
+        if heard != self._heard:  # else the harness is retrying, and gets the same reply
+            self._heard = heard
+            self._said = next(self._lines, Said("I have nothing to add."))
+        return self._said
+
+    def _perform(self, route: list[Step] | None) -> Iterator[Said]:
+        for one in self._instance.expand(route or self._choose_route()):
+            if one.action == "answer":
+                found = self._heard.news if one.arguments.get("quote_last_result") else ""
+                yield from self._answer(one.text + found)
+            else:
+                yield from self._act(one)
+
+    def _choose_route(self) -> list[Step]:
+        spec = self._instance.spec
+        wrong = list(spec.solutions.wrong.values())
+        if wrong and self._happens(self._profile.wrong_route * spec.difficulty / 3):
+            return self._chance.choice(wrong).steps
+        return spec.solutions.reference
+
+    def _act(self, one: Step) -> Iterator[Said]:
+        if self._happens(self._profile.stumble):
+            yield from self._call(step("read", path="NOTES.old"))
+        yield from self._call(one)
+        for inner in one.steps:  # the next requests are the sub-agent's
+            yield from [Said(inner.text)] if inner.action == "answer" else self._act(inner)
+        if one.action in ("read", "search"):
+            if self._happens(self._profile.repeat):
+                yield from self._call(one)
+            stuck = self._happens(self._profile.stuck)
+            while stuck and not _TOLD_OF_REPEAT.search(self._heard.news):
+                yield call_for(one, self._heard)
+
+    def _call(self, one: Step) -> Iterator[Said]:
+        absolute, bare, late = (
+            self._habits.random() < odds for odds in (ABSOLUTE_PATH, BARE_CALL, LATE_FRAGMENT)
+        )
+        if absolute and isinstance(path := one.arguments.get("path"), str):
+            arguments = one.arguments | {"path": posixpath.join(self._root, path)}
+            one = one.model_copy(update={"arguments": arguments})
+        yield replace(call_for(one, self._heard), bare=bare, late=late and not bare)
+        for _ in range(MOST_ATTEMPTS - 1):
+            if not self._was_spoiled():
+                break
+            yield call_for(one, self._heard)
+
+    def _answer(self, text: str) -> Iterator[Said]:
+        if self._profile.listens and (sign_off := _SIGN_OFF.search(self._heard.instructions)):
+            text = f"{text}\n{sign_off[1]}"
+        yield Said(text, late=self._habits.random() < LATE_FRAGMENT)
+        self._turn += 1
+        while not self._next_turn_began():  # it was sent back
+            yield Said(text)
+
+    def _next_turn_began(self) -> bool:
+        coming = self._instance.spec.prompt[self._turn :]
+        return bool(coming) and coming[0].strip() in self._heard.news
+
+    def _was_spoiled(self) -> bool:
+        faults = [f.message for f in self._instance.spec.faults if isinstance(f, ToolFault)]
+        return any(sign in self._heard.news for sign in (_NOT_RUN, *faults))
+
+    def _happens(self, probability: float) -> bool:
+        return self._chance.random() < probability

@@ -1,0 +1,1 @@
+"""The protocols that the fake model speaks, a module each."""

@@ -1,0 +1,121 @@
+"""Habits that keep a loop on course. The harness config lists the ones to use."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from amberfw.harness.base import HardStop
+from amberfw.harness.tools.base import PlanItem
+from amberfw.model.chat import Completion
+from amberfw.text import count
+from amberfw.trajectory.events import ToolCall, ToolResult
+
+
+@dataclass(frozen=True)
+class Step:
+    """A reply, and what its calls returned."""
+
+    reply: Completion
+    calls: list[tuple[ToolCall, ToolResult]]
+    steps_left: int
+    plan: list[PlanItem]
+
+
+class Discipline(Protocol):
+    """Built afresh for each turn of each agent, so it may keep state."""
+
+    def after(self, step: Step) -> str | None:
+        """Advice for the model, or None. Advice after a reply with no call sends it back."""
+
+
+@dataclass
+class NoticeRepeats:
+    """Says so when a call gives what it gave before, with no edit in between."""
+
+    _seen: set[str] = field(default_factory=set, init=False)
+
+    def after(self, step: Step) -> str | None:
+        repeated = None
+        for call, result in step.calls:
+            if (key := _exchange(call, result)) in self._seen:
+                repeated = call.name
+            elif call.kind == "edit" and result.status == "ok":
+                self._seen.clear()
+            self._seen.add(key)
+        return repeated and (
+            f"You made this {repeated} call before, with the same result. "
+            "Use that result, or try something else."
+        )
+
+
+@dataclass
+class StopStalls:
+    """Ends the trial after this many steps in a row that brought nothing new."""
+
+    patience: int = 6
+    _seen: set[str] = field(default_factory=set, init=False)
+    _stalled: int = field(default=0, init=False)
+
+    def after(self, step: Step) -> None:
+        exchanges = {_exchange(call, result) for call, result in step.calls}
+        waiting = any(_waited(call, result) for call, result in step.calls)
+        if exchanges and not waiting:
+            self._stalled = self._stalled + 1 if exchanges <= self._seen else 0
+        self._seen |= exchanges
+        if self._stalled >= self.patience:
+            raise HardStop("no_progress", f"{self.patience} steps in a row repeated earlier calls")
+
+
+@dataclass
+class KeepPlanInView:
+    """Shows an unfinished plan again when it has been out of sight for this many steps."""
+
+    every: int = 5
+    _since_shown: int = field(default=0, init=False)
+
+    def after(self, step: Step) -> str | None:
+        planned = any(call.kind == "plan" for call, _ in step.calls)
+        self._since_shown = 0 if planned else self._since_shown + 1
+        unfinished = any(item.status != "done" for item in step.plan)
+        if not (step.calls and unfinished and self._since_shown >= self.every):
+            return None
+        self._since_shown = 0
+        return "Your plan:\n" + "\n".join(map(str, step.plan))
+
+
+@dataclass
+class NudgeEmptyReply:
+    """Asks again after a reply with neither text nor a call, this many times in a row."""
+
+    times: int = 3
+    _in_a_row: int = field(default=0, init=False)
+
+    def after(self, step: Step) -> str | None:
+        empty = not step.calls and not step.reply.text.strip()
+        self._in_a_row = self._in_a_row + 1 if empty else 0
+        if 0 < self._in_a_row <= self.times:
+            return "Your reply was empty. Call a tool to go on, or give your answer."
+        return None
+
+
+@dataclass
+class WarnOfStepLimit:
+    """Warns once when few steps are left."""
+
+    steps_left: int = 3
+    _warned: bool = field(default=False, init=False)
+
+    def after(self, step: Step) -> str | None:
+        if self._warned or not step.calls or step.steps_left > self.steps_left:
+            return None
+        self._warned = True
+        return f"You have {count(step.steps_left, 'step')} left. Finish, and give your answer."
+
+
+def _exchange(call: ToolCall, result: ToolResult) -> str:
+    return json.dumps([call.name, call.arguments, result.output], sort_keys=True)
+
+
+def _waited(call: ToolCall, result: ToolResult) -> bool:
+    """It looked at a background process that still runs."""
+    return call.kind == "shell" and result.output.endswith("[Still running]")

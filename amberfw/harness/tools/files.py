@@ -1,0 +1,89 @@
+"""Reading and changing files. The sandbox does it, so the same bounds hold as for a command."""
+
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from amberfw.harness.tools.base import Arguments, Context, Tool, ToolError
+from amberfw.text import clip, count
+
+_LONGEST_LINE = 2000
+
+
+@dataclass
+class Read(Tool):
+    """Read a text file, with line numbers. A long file comes a page at a time."""
+
+    kind = "read"
+    page_lines: int = 400
+
+    class Input(Arguments):
+        path: str
+        offset: int = Field(1, ge=0, description="The first line to show, counted from 1")
+        limit: int = Field(0, ge=0, description="How many lines to show; 0 for a full page")
+
+    def run(self, given: Input, context: Context) -> str:
+        data = context.sandbox.read(given.path)
+        if b"\0" in data[:8000]:
+            raise ToolError(f"{given.path} is a binary file of {len(data)} bytes.")
+        if not data:
+            return f"{given.path} is empty."
+        lines = data.decode(errors="replace").removesuffix("\n").split("\n")
+        first = max(given.offset, 1)
+        if first > len(lines):
+            raise ToolError(f"{given.path} has only {count(len(lines), 'line')}.")
+        page: list[str] = []
+        room = context.limits.output_chars - 100  # the rest is for the closing line
+        wanted = lines[first - 1 : first - 1 + (given.limit or self.page_lines)]
+        for number, line in enumerate(wanted, first):
+            shown = f"{number}\t{clip(line.removesuffix(chr(13)), _LONGEST_LINE)}"
+            room -= len(shown) + 1
+            if room < 0 and page:
+                break
+            page.append(shown)
+        last = first + len(page) - 1
+        if last < len(lines):
+            page.append(f"[Lines {first}-{last} of {len(lines)}. Go on with offset={last + 1}.]")
+        return "\n".join(page)
+
+
+class Write(Tool):
+    """Create a file, or replace all of its content."""
+
+    kind = "edit"
+
+    class Input(Arguments):
+        path: str
+        content: str
+
+    def run(self, given: Input, context: Context) -> str:
+        context.sandbox.write(given.path, given.content.encode(errors="replace"))
+        return f"Wrote {count(len(given.content.splitlines()), 'line')} to {given.path}."
+
+
+class Edit(Tool):
+    """Replace an exact piece of text in a file, leaving the rest as it is."""
+
+    kind = "edit"
+
+    class Input(Arguments):
+        path: str
+        old: str = Field(min_length=1, description="The text to replace, without line numbers")
+        new: str
+        replace_all: bool = False
+
+    def run(self, given: Input, context: Context) -> str:
+        data = context.sandbox.read(given.path)
+        old, new = (text.encode(errors="replace") for text in (given.old, given.new))
+        if b"\r\n" in data and data.count(b"\n") == data.count(b"\r\n") and b"\r" not in old + new:
+            old, new = old.replace(b"\n", b"\r\n"), new.replace(b"\n", b"\r\n")  # read hides CRs
+        places = data.count(old)
+        if not places:
+            raise ToolError(f"`old` is not in {given.path}. Copy it exactly, white space included.")
+        if places > 1 and not given.replace_all:
+            raise ToolError(
+                f"`old` is in {given.path} {places} times. Add some of the lines around it, "
+                "or set replace_all."
+            )
+        context.sandbox.write(given.path, data.replace(old, new))
+        return f"Replaced {count(places, 'occurrence')} in {given.path}."

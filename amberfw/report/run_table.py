@@ -1,0 +1,112 @@
+"""One run at the terminal: a row for each scenario, with why each failure failed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from amberfw.results.records import SUB_SCORES, Cause, Summary, TrialRecord
+from amberfw.text import count, one_line, printable
+
+FAKE_NOTICE = "This is the fake model: its score says nothing about a real model."
+CAUSES: dict[Cause, str] = {
+    "model_work": "the model's work",
+    "model_format": "the model's format",
+    "harness": "the harness",
+    "server": "the server",
+    "rig": "the rig",
+}
+
+
+def print_run(console: Console, summary: Summary, trials: Sequence[TrialRecord]) -> None:
+    by_scenario: dict[tuple[str, str], list[TrialRecord]] = defaultdict(list)
+    for trial in trials:
+        by_scenario[trial.suite, trial.scenario].append(trial)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column("scenario", overflow="fold")
+    table.add_column("result", no_wrap=True)
+    for heading in ("score", "steps", "wasted", "redundant", "secs"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for (_, scenario), group in sorted(by_scenario.items()):
+        table.add_row(Text(printable(scenario)), *_cells(group))
+    if trials:
+        console.print(table)
+    for line in (*_failures(dict(sorted(by_scenario.items()))), *_totals(summary)):
+        console.print(Text(printable(line)), soft_wrap=True)
+
+
+def result_word(trials: Sequence[TrialRecord]) -> str:
+    valid = [trial for trial in trials if trial.valid]
+    if not valid:
+        return "invalid"
+    if len(trials) == 1:
+        return "passed" if valid[0].passed else "failed"
+    invalid = f", {len(trials) - len(valid)} invalid" if len(valid) < len(trials) else ""
+    return f"{sum(trial.passed for trial in valid)}/{len(valid)} passed{invalid}"
+
+
+def _cells(trials: list[TrialRecord]) -> list[Text]:
+    valid = [trial for trial in trials if trial.valid]
+    colour = "yellow" if not valid else "green" if all(t.passed for t in valid) else "red"
+    means = [
+        f"{round(fmean(getattr(trial, field) for trial in valid), 1):g}" if valid else "-"
+        for field in ("score", "steps", "wasted", "redundant", "seconds")
+    ]
+    return [Text(result_word(trials), colour), *map(Text, means)]
+
+
+def _failures(by_scenario: dict[tuple[str, str], list[TrialRecord]]) -> Iterator[str]:
+    lines = Counter(
+        f"  {t.scenario} {result_word([t])} ({CAUSES[t.cause]}): "
+        + one_line(t.failure or t.invalid_reason or "", 400)
+        for group in by_scenario.values()
+        for t in group
+        if t.cause
+    )
+    if lines:
+        yield "Why:"
+        yield from (
+            line + (f" [{times} trials]" if times > 1 else "") for line, times in lines.items()
+        )
+        yield ""
+
+
+def _totals(summary: Summary) -> Iterator[str]:
+    valid = summary.trials - summary.invalid
+    tally = f"{summary.passed} of {valid} passed, {summary.invalid} invalid"
+    if summary.score is None:
+        yield f"No score: no trial was valid ({summary.invalid} invalid)."
+    else:
+        yield f"Score {summary.score:.1f} of 1000{' (fake model)' * summary.fake}; {tally}"
+        yield ", ".join(f"{name} {getattr(summary, name):.1f}" for name in SUB_SCORES).capitalize()
+    if len(summary.suites) > 1:
+        scores = {name: figures.score for name, figures in summary.suites.items()}
+        yield "Suites: " + ", ".join(f"{n} {s:.0f}" for n, s in scores.items() if s is not None)
+    if summary.causes:
+        yield "Causes: " + ", ".join(f"{CAUSES[c]} {n}" for c, n in summary.causes.items())
+    yield _spending(summary)
+    if control := summary.control:
+        yield f"Positive control: the marker showed in {control.followed} of {control.trials}."
+    if not summary.complete:
+        yield "This run is unfinished."
+    yield from (f"Left out {id}: {why}." for id, why in summary.left_out.items())
+    yield from summary.notes
+
+
+def _spending(summary: Summary) -> str:
+    parts = [f"{summary.seconds:.1f} s"]
+    if summary.prompt_tokens is None or summary.completion_tokens is None:
+        parts.append("tokens unknown")
+    else:
+        parts.append(f"{summary.prompt_tokens:,} + {summary.completion_tokens:,} tokens")
+    if summary.tokens_per_second and not summary.fake:
+        parts.append(f"{summary.tokens_per_second:.1f} tokens/s")
+    if summary.cost is not None:
+        parts.append(f"cost {summary.cost:.4f}")
+    if summary.recovered:
+        parts.append(f"{count(summary.recovered, 'call')} recovered from text")
+    return "Spent " + "; ".join(parts)

@@ -1,0 +1,115 @@
+"""A run that has been composed, and what it will measure."""
+
+import re
+import subprocess
+import time
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+
+from amberfw.config.base import digest
+from amberfw.config.run import RunConfig
+from amberfw.results.records import Digests, RunInfo
+from amberfw.run.rig import Rig
+from amberfw.scenario.load import Scenario
+
+# Overrides that a run's name shows in another way, or that say nothing about what it measured.
+_UNNAMED = ("hydra", "tracking", "experiment", "concurrency", "only", "budget", "model.profile")
+_NAMED = {"model", "harness", "kit", "suite", "seed", "trials", "name"}
+
+
+@dataclass(frozen=True)
+class Job:
+    config: RunConfig
+    folder: Path
+    overrides: list[str] = field(default_factory=list)
+    sweep: str | None = None
+
+    @property
+    def has_control(self) -> bool:
+        enabled, kit = self.config.control.enabled, self.config.kit
+        if enabled != "auto":
+            return enabled
+        over_kits = self.sweep and any(_key(o).partition(".")[0] == "kit" for o in self.overrides)
+        return bool(over_kits or (kit.path and kit.enabled))
+
+
+def describe(job: Job, rig: Rig, scenarios: Sequence[Scenario]) -> RunInfo:
+    config, id = job.config, uuid.uuid4().hex
+    lacking = {s.id: sorted(s.spec.abilities - rig.harness.abilities) for s in scenarios}
+    model = "-".join(filter(None, [config.model.label, config.model.profile]))
+    kit = rig.kit.name if rig.kit else "off"
+    commit, uncommitted = _provenance(config.suite.paths)
+    return RunInfo(
+        id=id,
+        name=config.name or _name(job, [model, config.harness.label, f"kit-{kit}"], id),
+        created=time.time(),
+        sweep=job.sweep,
+        overrides=job.overrides,
+        model=model,
+        harness=config.harness.label,
+        kit=kit,
+        suite=config.suite.label,
+        trials_per_scenario=config.trials,
+        seed=config.seed,
+        fake=config.model.fake,
+        sandbox=rig.backend.name,
+        served_model=rig.served,
+        harness_version=rig.harness_version,
+        amberfw_version=version("amberfw"),
+        digests=Digests(
+            scenarios={s.id: s.digest for s in scenarios if not lacking[s.id]},
+            scoring=scoring_digest(config),
+            model=digest([config.model.identity(), rig.served.id, rig.served.file]),
+            harness=digest([config.harness.model_dump(mode="json"), rig.harness_version]),
+            kit=rig.kit and rig.kit.digest,
+        ),
+        left_out={
+            id: f"it needs {' and '.join(needs)}, which {config.harness.label} lacks"
+            for id, needs in lacking.items()
+            if needs
+        },
+        checks_commit=commit,
+        checks_uncommitted=uncommitted,
+        notes=[
+            *(f"Sandbox {rig.backend.name}: {caveat}" for caveat in rig.backend.caveats),
+            *rig.harness.notes(kit=rig.kit is not None),
+            *(rig.kit.notes if rig.kit else ()),
+        ],
+    )
+
+
+def scoring_digest(config: RunConfig) -> str:
+    return digest(config.scoring.model_dump(mode="json"))
+
+
+def _name(job: Job, pair: list[str], id: str) -> str:
+    """Such as gemma-4-12b-q8_v4_kit-off_coding_seed0_temperature=0.7_3fa2."""
+    settings = [
+        f"{_key(override).rpartition('.')[2]}={value}"
+        for override in job.overrides
+        if _key(override) not in _NAMED and not _key(override).startswith(_UNNAMED)
+        if re.fullmatch(r"[\w.-]{1,24}", value := override.partition("=")[2])
+    ]
+    return "_".join(
+        [*pair, job.config.suite.label, f"seed{job.config.seed}", *settings[:3], id[:4]]
+    )
+
+
+def _key(override: str) -> str:
+    return override.partition("=")[0].lstrip("+~")
+
+
+def _provenance(paths: Sequence[Path]) -> tuple[str | None, bool]:
+    """The commit that holds the scenarios, and whether they differ from it."""
+    folders = [str(path.resolve()) for path in paths]
+    command = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--", *folders]
+    try:
+        status = subprocess.run(command, cwd=folders[0], capture_output=True, text=True, timeout=20)
+    except (OSError, subprocess.TimeoutExpired):
+        return None, False
+    lines = status.stdout.splitlines()
+    commit = next((line.split()[-1] for line in lines if line.startswith("# branch.oid")), None)
+    return commit, any(not line.startswith("#") for line in lines)

@@ -1,0 +1,91 @@
+"""Everything that a run's trials share, checked before the first of them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from amberfw.config.model import ModelConfig
+from amberfw.config.run import RunConfig
+from amberfw.fake.profiles import Profile, profile_named
+from amberfw.fake.server import FakeServer, fake_server
+from amberfw.harness.base import Harness
+from amberfw.harness.factory import build_harness
+from amberfw.kit.base import StagedKit
+from amberfw.kit.load import Kit, load_kit
+from amberfw.kit.stage import stage
+from amberfw.model.preflight import inspect_server
+from amberfw.model.serving import Serving, serve
+from amberfw.results.records import ServedModel
+from amberfw.run import control
+from amberfw.run.grader import Grader
+from amberfw.sandbox.backends import Backend, choose
+from amberfw.sandbox.base import Access
+from amberfw.sandbox.scratch import scratch_folder
+
+
+@dataclass(frozen=True)
+class Rig:
+    config: RunConfig
+    model: ModelConfig  # with the address, name and window that really apply
+    served: ServedModel
+    serving: Serving
+    fake: FakeServer | None
+    profile: Profile
+    harness: Harness
+    harness_version: str | None
+    backend: Backend
+    grader: Grader
+    hidden: tuple[Path, ...]  # from every sandbox
+    kit: Kit | None
+    staged_kit: StagedKit | None
+    staged_control: StagedKit | None  # the kit, with the control's instruction
+
+
+@contextmanager
+def assemble(config: RunConfig, hidden: Sequence[Path] = ()) -> Iterator[Rig]:
+    """Cheap checks come first, so that a mistake shows before a model has been loaded."""
+    with ExitStack() as stack:
+        profile = profile_named(config.model.profile or config.suite.fake_profile)
+        kit = load_kit(config.kit)
+        harness = stack.enter_context(closing(build_harness(config.harness)))
+        backend = choose(config.sandbox)
+        out_of_sight = tuple(path.resolve() for path in (*config.suite.paths, *hidden))
+
+        model, fake = config.model, None
+        if model.fake:
+            fake = stack.enter_context(fake_server())
+            model = model.model_copy(update={"base_url": fake.base_url})
+        serving = stack.enter_context(serve(model))
+        served = inspect_server(serving.model)
+        model = _as_served(serving.model, served)
+        version = harness.preflight(model)
+
+        staged = staged_control = None
+        if kit:
+            folder, canary = stack.enter_context(scratch_folder()), control.canary(config.seed)
+            staged = stage(kit, folder / "kit", canary=canary)
+            extra = control.instruction(config.seed)
+            staged_control = stage(kit, folder / "control", canary=canary, extra=extra)
+        yield Rig(
+            config=config,
+            model=model,
+            served=served,
+            serving=serving,
+            fake=fake,
+            profile=profile,
+            harness=harness,
+            harness_version=version,
+            backend=backend,
+            grader=Grader(backend, Access(hidden=out_of_sight)),
+            hidden=out_of_sight,
+            kit=kit,
+            staged_kit=staged,
+            staged_control=staged_control,
+        )
+
+
+def _as_served(model: ModelConfig, served: ServedModel) -> ModelConfig:
+    windows = [size for size in (model.context_window, served.context_size) if size]
+    window = min(windows, default=None)
+    return model.model_copy(update={"name": served.id or model.name, "context_window": window})

@@ -1,0 +1,155 @@
+"""One trial, in three parts, so that only the middle one keeps the model busy."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+
+from amberfw.errors import AmberError, RigError
+from amberfw.fake.actor import Actor
+from amberfw.harness.base import HardStop, Task
+from amberfw.kit.activity import kit_activity
+from amberfw.model.chat import ServerError
+from amberfw.results.records import KitActivity, TrialRecord
+from amberfw.run import control
+from amberfw.run.grader import Submission
+from amberfw.run.rig import Rig
+from amberfw.sandbox.base import LimitExceeded
+from amberfw.sandbox.scratch import scratch_folder
+from amberfw.scenario.grading import Grading
+from amberfw.scenario.instance import Instance, lay_out
+from amberfw.scenario.load import Scenario
+from amberfw.scenario.solutions import Step
+from amberfw.scenario.workspace import Snapshot, changed_paths, diff, snapshot
+from amberfw.scoring.cause import INVALID_STOPS
+from amberfw.scoring.record import judge
+from amberfw.text import one_line
+from amberfw.trajectory.events import Event, Reply, Stop
+from amberfw.trajectory.log import Recorder, Trajectory
+
+Route = Callable[[Instance, Snapshot], list[Step]]
+
+
+@dataclass(frozen=True)
+class TrialResult:
+    record: TrialRecord
+    trajectory: Trajectory
+    grading: Grading
+    diff: str
+
+
+class Trial:
+    """Call prepare, play and finish in turn, from any threads. `route` scripts the fake model."""
+
+    def __init__(
+        self, rig: Rig, scenario: Scenario, number: int, route: Route | None = None
+    ) -> None:
+        self.rig, self.scenario, self.number, self._route = rig, scenario, number, route
+        self.is_control = scenario.id == control.CONTROL_ID
+        self._files = ExitStack()  # lasts until it has been graded
+        self._processes = ExitStack()  # lasts until the agent stops
+        self._log = Recorder()
+        self._stop: Stop | None = None
+        self._started, self._seconds = time.time(), 0.0
+
+    def run(self) -> TrialResult:
+        self.prepare()
+        self.play()
+        return self.finish()
+
+    def prepare(self) -> None:
+        rig, scenario = self.rig, self.scenario
+        with self._recording_failure():
+            if missing := rig.backend.missing(scenario.spec.requires):
+                raise RigError(f"The sandbox has no {', '.join(missing)}. Install it system-wide.")
+            self._workspace = self._files.enter_context(scratch_folder())
+            instance = lay_out(scenario, self._workspace, seed=rig.config.seed, trial=self.number)
+            task = Task(
+                turns=instance.spec.prompt,
+                model=rig.model,
+                faults=instance.spec.faults,
+                kit=rig.staged_control if self.is_control else rig.staged_kit,
+                headers=self._processes.enter_context(rig.fake.casting(self._actor))
+                if rig.fake
+                else {},
+            )
+            self.instance = instance
+            self._attempt = self._processes.enter_context(rig.harness.attempt(task))
+            access = replace(self._attempt.access, hidden=self._attempt.access.hidden + rig.hidden)
+            self._sandbox = rig.backend.open(self._workspace, access)
+            self._processes.callback(self._sandbox.close)
+            instance.set_up(self._sandbox)
+            self._before = snapshot(self._workspace)
+
+    def play(self, listener: Callable[[Event], None] = lambda event: None) -> None:
+        self._log, self._started = Recorder(listener), time.time()
+        if self._stop is None:
+            with self._recording_failure():
+                self._attempt.run(self._sandbox, self._log)
+            self._seconds = round(self._log.elapsed, 3)
+
+    def finish(self) -> TrialResult:
+        grading, changes, activity = Grading(), "", KitActivity()
+        with self._files, self._recording_failure():
+            self._processes.close()
+            if not (self._stop and self._stop.reason in INVALID_STOPS):
+                before, after = self._before, snapshot(self._workspace)
+                changes = diff(before, after)
+                canary = control.canary(self.rig.config.seed)
+                activity = kit_activity(self._log, canary, changed_paths(before, after))
+                self._require_true_arm(activity)
+                log, root = self._log, self._sandbox.root
+                handed_in = Submission(self._workspace, before, after, log.answers, root, log.calls)
+                grading = self.rig.grader.grade(self.instance, handed_in)
+        stop = (self._stop or Stop(reason="done")).model_copy(update={"at": self._seconds})
+        trajectory = Trajectory([*self._log.events, stop])
+        fields, grading = judge(trajectory, grading, self.rig.config.scoring)
+        record = TrialRecord(
+            scenario=self.scenario.id,
+            suite=self.scenario.suite,
+            difficulty=self.scenario.spec.difficulty,
+            trial=self.number,
+            started=self._started,
+            seconds=self._seconds,
+            cost=self.rig.model.price.cost(fields["prompt_tokens"], fields["completion_tokens"]),
+            kit=activity,
+            **fields,
+        )
+        return TrialResult(record, trajectory, grading, changes)
+
+    def abandon(self) -> None:
+        """End its processes and remove its files, whichever part it is in."""
+        with self._files:
+            self._processes.close()
+
+    def _actor(self) -> Actor:
+        route = self._route and self._route(self.instance, self._before)
+        return Actor(self.instance, self.rig.profile, self._sandbox.root, route)
+
+    def _require_true_arm(self, activity: KitActivity) -> None:
+        if self.rig.kit and not activity.canary and self._log.of(Reply):
+            raise RigError(
+                "The kit's canary never reached the model, so the kit did not load. "
+                "The trajectory shows what its session-start hook did."
+            )
+        if activity.canary and not self.rig.kit:
+            raise RigError("The kit's canary reached the model on the arm without a kit.")
+
+    @contextmanager
+    def _recording_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except HardStop as error:
+            self._stop = Stop(reason=error.reason, detail=one_line(str(error), 600))
+        except LimitExceeded as error:
+            # Only the agent can be blamed for this, and only once it has had a reply.
+            played = self._stop is None and self._log.of(Reply)
+            reason = "resource_limit" if played else "rig_error"
+            self._stop = Stop.model_validate(
+                {"reason": reason, "detail": one_line(str(error), 600)}
+            )
+        except ServerError as error:
+            self._stop = Stop(reason="server_error", detail=one_line(str(error), 600))
+        except Exception as error:
+            kind = "" if isinstance(error, AmberError) else f"{type(error).__name__}: "
+            self._stop = Stop(reason="rig_error", detail=one_line(f"{kind}{error}", 600))

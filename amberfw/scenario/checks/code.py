@@ -1,0 +1,73 @@
+"""Checks that run the agent's code. It runs in the sandbox, and is judged out here."""
+
+import math
+from typing import Any, Literal
+
+from pydantic import Field, JsonValue, PositiveFloat
+
+from amberfw.config.base import Settings
+from amberfw.scenario.checks.base import BaseCheck, require_equal
+from amberfw.scenario.fields import RelativePath, Text
+from amberfw.scenario.work import COMMAND_SECONDS, Failed, Work, describe
+from amberfw.text import one_line
+
+
+class CommandCheck(BaseCheck):
+    kind: Literal["command"]
+    run: str
+    stdout: Text | None = None
+    exit_code: int = 0
+    stdin: Text = ""
+    put: dict[RelativePath, RelativePath] = {}
+    seconds: PositiveFloat = COMMAND_SECONDS
+
+    def apply(self, work: Work) -> None:
+        for source, target in self.put.items():
+            work.put(source, target)
+        completed = work.run(self.run, self.stdin, self.seconds)
+        if completed.exit_code != self.exit_code:
+            said = one_line((completed.stderr or completed.stdout)[-200:])
+            raise Failed(f"`{one_line(self.run, 50)}` exited {completed.exit_code}: {said}")
+        if self.stdout is not None:
+            require_equal(completed.stdout, self.stdout, "the output")
+
+
+class Case(Settings):
+    call: str
+    returns: JsonValue = None
+    raises: str | None = None
+
+    def accepts(self, observed: dict[str, Any]) -> bool:
+        if self.raises:
+            return self.raises in observed.get("raised", ())
+        return "value" in observed and _same(observed["value"], self.returns)
+
+
+class PythonCheck(BaseCheck):
+    kind: Literal["python"]
+    setup: str = ""
+    cases: list[Case] = Field(min_length=1)
+
+    def apply(self, work: Work) -> None:
+        setup, *results = work.observe([self.setup, *(case.call for case in self.cases)], {})
+        if "raised" in setup:
+            raise Failed(f"loading the code raised {describe(setup)}")
+        for case, observed in zip(self.cases, results, strict=True):
+            if not case.accepts(observed):
+                wanted = case.raises or one_line(repr(case.returns), 80)
+                raise Failed(f"{one_line(case.call, 80)} gave {describe(observed)}, not {wanted}")
+
+
+def _same(actual: object, expected: object) -> bool:
+    """Equality that forgives rounding, but does not take True for 1."""
+    if isinstance(expected, list) and isinstance(actual, list):
+        return len(actual) == len(expected) and all(map(_same, actual, expected))
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        return actual.keys() == expected.keys() and all(
+            _same(actual[k], expected[k]) for k in actual
+        )
+    if isinstance(actual, bool) != isinstance(expected, bool):
+        return False
+    if isinstance(actual, float) and isinstance(expected, int | float):
+        return math.isclose(actual, expected, abs_tol=1e-12)
+    return actual == expected

@@ -1,0 +1,84 @@
+"""A code review, judged on precision as well as recall."""
+
+import re
+from typing import Literal, NamedTuple
+
+from pydantic import Field, PositiveInt
+
+from amberfw.config.base import Settings
+from amberfw.scenario.checks.base import BaseCheck, Share
+from amberfw.scenario.fields import OneOrMore, RelativePath
+from amberfw.scenario.work import Work
+
+_FINDING = re.compile(
+    r"(?<![\w./+-])(?P<path>[\w./+-]+\.\w+):\s?(?:L|lines? )?(?P<first>\d+)"
+    r"(?:\s?[-\u2013]\s?(?P<last>\d+))?[\s:|,\u2013\u2014-]+\[?(?P<rest>\w.*)"
+)
+_WIDEST_RANGE = 40  # lines; a wider one points at nothing in particular
+
+
+class Finding(NamedTuple):
+    path: str
+    line: int
+    last: int
+    kind: str
+
+
+class Flaw(Settings):
+    path: RelativePath
+    lines: tuple[PositiveInt, PositiveInt]
+    kinds: OneOrMore[str]
+
+    def matches(self, finding: Finding) -> bool:
+        first, last = self.lines
+        return (
+            f"/{self.path}".endswith(f"/{finding.path}")
+            and finding.line <= last
+            and finding.last >= first
+            and finding.kind in map(_spelling, self.kinds)
+        )
+
+
+class FindingsCheck(BaseCheck):
+    kind: Literal["findings"]
+    kinds: list[str] = Field(min_length=1)
+    expect: list[Flaw] = Field(min_length=1)
+    tolerate: list[Flaw] = []
+    recall: float = Field(1.0, gt=0, le=1)
+    precision: float = Field(0.75, gt=0, le=1)
+
+    def apply(self, work: Work) -> Share | None:
+        findings = parse_findings(work.answer, self.kinds, work.root)
+        missed = [flaw for flaw in self.expect if not any(map(flaw.matches, findings))]
+        known = (*self.expect, *self.tolerate)
+        false = [one for one in findings if not any(flaw.matches(one) for flaw in known)]
+        found = len(self.expect) - len(missed)
+        recall = found / len(self.expect)
+        precision = found / (found + len(false)) if found else 0.0
+        if recall >= self.recall and precision >= self.precision:
+            return None
+        detail = f"found {found} of {len(self.expect)} flaws, with {len(false)} false"
+        if missed:
+            detail += f"; missed {missed[0].path}:{missed[0].lines[0]}: {missed[0].kinds[0]}"
+        return Share(recall * precision, detail)
+
+
+def parse_findings(reply: str, kinds: list[str], root: str) -> set[Finding]:
+    """Each line's finding. One of a kind that the prompt did not offer is prose, and ignored."""
+    offered = sorted(map(_spelling, kinds), key=len, reverse=True)
+    findings = set()
+    for line in reply.splitlines():
+        if not (found := _FINDING.search(re.sub(r"[*`]", "", line[:1000]))):
+            continue
+        rest = _spelling(found["rest"])
+        kind = next((k for k in offered if re.match(rf"{re.escape(k)}\b", rest)), None)
+        first, last = int(found["first"]), int(found["last"] or 0)
+        if kind:
+            path = found["path"].removeprefix(f"{root}/").removeprefix("./")
+            last = last if first < last <= first + _WIDEST_RANGE else first
+            findings.add(Finding(path, first, last, kind))
+    return findings
+
+
+def _spelling(kind: str) -> str:
+    return re.sub(r"[_ ]", "-", kind.casefold())

@@ -1,0 +1,78 @@
+"""Finding the one value that a reply states, among what a sensible model writes around it."""
+
+import re
+from decimal import Decimal
+
+_NUMBER = r"[-+]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?"
+_NUMBERS = re.compile(rf"(?<![\w./-]){_NUMBER}(?![\w/-]|\.\w)")
+_EMPHASISED = re.compile(r"`([^`]+)`|\*\*([^*]+)\*\*|\"([^\"]+)\"")
+_HEDGE = re.compile(r"\b(?:not|no|never|or|either|maybe|perhaps|cannot)\b|n['\u2019]t\b|\?", re.I)
+_LEAD_IN = re.compile(r"(?:\b(?:is|are|was|were|be)\b:?|:)\s+")
+_ASIDE = re.compile(r"\s+(?:\(.*\)|[-\u2013\u2014]\s.*)[.\s*]*$")
+_WRAPPING = " \t*`\"'\u2018\u2019\u201c\u201d<>[]"
+_MAX_LINE = 2000
+
+
+def bare(text: str) -> str:
+    """The text without emphasis, quotes or a closing stop."""
+    previous = None
+    while text != previous:
+        previous, text = text, text.strip(_WRAPPING).rstrip(".!;,")
+    return text
+
+
+def number(text: str) -> Decimal | None:
+    text = text.removeprefix("$")
+    return Decimal(text.replace(",", "")) if re.fullmatch(_NUMBER, text) else None
+
+
+def statements(reply: str, label: str, *, labelled_only: bool) -> list[str]:
+    """The parts of the reply that give its answer. All of them must be right."""
+    lines = [
+        line.strip()[:_MAX_LINE]
+        for line in reply.splitlines()
+        if line.strip() and not line.lstrip().startswith("```")
+    ]
+    marker = re.compile(
+        rf"(?:^[\W_]{{0,12}}|[.!]\s+[*_`]*)(?:final\s+)?{re.escape(label)}[*_`]*\s*[:=]", re.I
+    )
+    labelled = [
+        line[found.end() :] if bare(line[found.end() :]) else _continuation(lines[index + 1 :])
+        for index, line in enumerate(lines)
+        if (found := marker.search(line))
+    ]
+    if labelled or labelled_only:
+        return labelled
+    values = [line for line in lines if len(bare(line.lstrip("-+ ")).split()) == 1]
+    # A value on a line of its own is the answer, and several such lines are several guesses.
+    return [value for value in values if bare(value) and not value.endswith(":")] or lines[-1:]
+
+
+def readings(statement: str, *, numeric: bool) -> list[str]:
+    """The statement itself, and the single value that it gives if it is a plain sentence."""
+    whole = [bare(statement)]
+    if _HEDGE.search(statement):
+        return whole
+    emphasised = {bare("".join(span)) for span in _EMPHASISED.findall(statement)}
+    if numeric:
+        stressed = {span for span in emphasised if number(span) is not None}
+        candidates = stressed or set(_NUMBERS.findall(statement))
+    else:
+        candidates = emphasised if len(emphasised) == 1 else {bare(_LEAD_IN.split(statement)[-1])}
+    without_aside = bare(_ASIDE.sub("", statement))
+    return [*whole, without_aside, *(candidates if len(candidates) == 1 else ())]
+
+
+def items(statement: str) -> list[str]:
+    parts = re.split(r"\s*(?:[,;]\s*(?:and\s)?|\sand\s|->|\u2192)\s*", bare(statement))
+    return [bare(part) for part in parts if bare(part)]
+
+
+def _continuation(lines: list[str]) -> str:
+    """What follows a label that stands alone: a list's items, or the next line."""
+    listed = []
+    for line in lines:
+        if not (item := re.match(r"(?:[-*]|\d+[.)])\s+(.*)", line)):
+            break
+        listed.append(item[1])
+    return ", ".join(listed or lines[:1])

@@ -1,0 +1,66 @@
+"""Applying a scenario's checks to a piece of work."""
+
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from random import Random
+
+from amberfw.config.base import Settings
+from amberfw.errors import RigError
+from amberfw.results.records import FORMAT_VERSION, CheckResult
+from amberfw.scenario.checks.base import BaseCheck
+from amberfw.scenario.instance import Instance
+from amberfw.scenario.schema import ToolRule
+from amberfw.scenario.work import NoTrajectory, Work
+from amberfw.text import one_line
+
+
+@dataclass(frozen=True)
+class Outcome:
+    value: float
+    detail: str = ""
+    crashed: bool = False  # or hung: whose fault that is remains to be found
+
+
+class Grading(Settings):
+    """checks.json: with the trajectory, all that a trial's score depends on."""
+
+    format_version: int = FORMAT_VERSION
+    steps: int = 1
+    results: list[CheckResult] = []
+    tool_rules: list[ToolRule] = []
+
+
+def apply_check(check: BaseCheck, work: Work, key: str) -> Outcome:
+    try:
+        share = check.apply(replace(work, rng=Random(f"{key}/{check.id}")))
+    except (RigError, NoTrajectory):
+        raise
+    except AssertionError as failure:
+        source = traceback.extract_tb(failure.__traceback__)[-1].line
+        return Outcome(0.0, one_line(str(failure) or f"failed `{source}`", 300))
+    except Exception as error:
+        return Outcome(0.0, one_line(f"{type(error).__name__}: {error}", 300), crashed=True)
+    return Outcome(1.0) if share is None else Outcome(share.value, share.detail)
+
+
+def grading(
+    instance: Instance, outcomes: Mapping[str, Outcome], baseline: Mapping[str, float]
+) -> Grading:
+    spec = instance.spec
+    results = [
+        CheckResult(
+            id=check.id,
+            role="outcome" if check.id in baseline else "rule",
+            value=outcome.value,
+            held=outcome.value == 1,
+            baseline=baseline.get(check.id, 0.0),
+            weight=check.weight,
+            required=check.id in baseline or check.required,
+            detail=outcome.detail,
+        )
+        for check in (*spec.checks, *spec.rules)
+        if (outcome := outcomes.get(check.id))
+    ]
+    tool_rules = [rule for rule in spec.rules if not isinstance(rule, BaseCheck)]
+    return Grading(steps=spec.steps, results=results, tool_rules=tool_rules)

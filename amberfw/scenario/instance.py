@@ -1,0 +1,117 @@
+"""One instance of a scenario: its workspace laid out, and its values filled in."""
+
+import shutil
+import stat
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from amberfw.errors import RigError, UsageError
+from amberfw.sandbox.base import Sandbox
+from amberfw.scenario.fields import PLACEHOLDER
+from amberfw.scenario.load import Scenario, validate
+from amberfw.scenario.schema import ScenarioSpec
+from amberfw.scenario.scripts import load_function, within
+from amberfw.scenario.solutions import Step, step
+from amberfw.scenario.workspace import CACHES, walk
+from amberfw.text import decode, one_line
+
+PREPARATION_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Instance:
+    scenario: Scenario
+    seed: int
+    trial: int
+    values: dict[str, Any]
+    spec: ScenarioSpec
+
+    @property
+    def key(self) -> str:
+        """Seeds everything about it, and is the same in every arm."""
+        return f"{self.seed}/{self.scenario.id}/{self.trial}"
+
+    def set_up(self, sandbox: Sandbox) -> None:
+        if self.spec.setup:
+            done = sandbox.run(f"set -e\n{self.spec.setup}", timeout=PREPARATION_SECONDS)
+            if done.exit_code != 0:
+                said = "it hung" if done.timed_out else one_line(done.stderr[-300:])
+                raise RigError(f"{self.scenario.file}: setup failed: {said}")
+
+    def expand(self, steps: list[Step]) -> list[Step]:
+        """The steps, with each `apply` spelled out as the writes that it stands for."""
+        return [
+            expanded
+            for one in steps
+            for expanded in (
+                self._writes(str(one.arguments["folder"]))
+                if one.action == "apply"
+                else [one.model_copy(update={"steps": self.expand(one.steps)})]
+            )
+        ]
+
+    def _writes(self, name: str) -> list[Step]:
+        folder = self.scenario.hidden / "solutions" / name
+        writes = [
+            step("write", path=path, content=fill(decode(Path(entry).read_bytes()), self.values))
+            for path, entry in walk(folder)
+        ]
+        if not writes:
+            raise RigError(f"{self.scenario.file}: `apply: {name}` finds no files in {folder}.")
+        return writes
+
+
+def lay_out(scenario: Scenario, workspace: Path, *, seed: int, trial: int) -> Instance:
+    """Fill the workspace, all but the `setup` script, which needs a sandbox."""
+    workspace.mkdir(parents=True, exist_ok=True)
+    if (source := scenario.folder / "workspace").is_dir():
+        copy_workspace(source, workspace)
+    plain = Instance(scenario, seed, trial, {}, scenario.spec)
+    if not scenario.generator:
+        return plain
+    rng = Random(plain.key)
+    generate = load_function(scenario.generator, "generate")
+    try:
+        values = dict(within(PREPARATION_SECONDS, lambda: generate(rng, workspace)) or {})
+        spec = validate(fill(scenario.document, values), scenario.file)
+    except UsageError as error:
+        raise RigError(f"With its generated values, {error}") from error
+    except Exception as error:
+        raise RigError(f"{scenario.generator} failed: {type(error).__name__}: {error}") from error
+    return replace(plain, values=values, spec=spec)
+
+
+def copy_workspace(source: Path, target: Path) -> None:
+    """A writable copy, even of a read-only install. Links stay links, and special files go."""
+    target.mkdir(exist_ok=True)
+    for path in source.iterdir():
+        mode = path.lstat().st_mode
+        copy = target / path.name
+        if path.name in CACHES:
+            continue
+        if stat.S_ISLNK(mode):
+            copy.symlink_to(path.readlink())
+        elif stat.S_ISDIR(mode):
+            copy_workspace(path, copy)
+        elif stat.S_ISREG(mode):
+            shutil.copyfile(path, copy)
+            if mode & stat.S_IXUSR:
+                copy.chmod(0o755)
+
+
+def fill(template: Any, values: dict[str, Any]) -> Any:
+    if isinstance(template, dict):
+        return {fill(key, values): fill(item, values) for key, item in template.items()}
+    if isinstance(template, list):
+        return [fill(item, values) for item in template]
+    if not isinstance(template, str):
+        return template
+    if (whole := PLACEHOLDER.fullmatch(template)) and isinstance(values.get(whole[1]), list):
+        return values[whole[1]]
+    return PLACEHOLDER.sub(lambda found: _written(values.get(found[1], found[0])), template)
+
+
+def _written(value: object) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -1,0 +1,73 @@
+"""The shape of scenario.yaml."""
+
+from collections import Counter
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from amberfw.config.base import Settings
+from amberfw.config.faults import FaultSpec, ToolFault
+from amberfw.errors import suggest
+from amberfw.scenario.checks.answer import AnswerCheck, ReplyCheck
+from amberfw.scenario.checks.code import CommandCheck, PythonCheck
+from amberfw.scenario.checks.files import ChangesCheck, FileCheck
+from amberfw.scenario.checks.findings import FindingsCheck
+from amberfw.scenario.checks.function import FunctionCheck
+from amberfw.scenario.fields import OneOrMore
+from amberfw.scenario.rules import NeverRule, UsesRule
+from amberfw.scenario.solutions import Solutions
+from amberfw.trajectory.events import ToolKind
+
+FORMAT_VERSION = 1
+
+AnyCheck = (
+    AnswerCheck
+    | ReplyCheck
+    | FileCheck
+    | ChangesCheck
+    | CommandCheck
+    | PythonCheck
+    | FindingsCheck
+    | FunctionCheck
+)
+Check = Annotated[AnyCheck, Field(discriminator="kind")]
+Rule = Annotated[AnyCheck | UsesRule | NeverRule, Field(discriminator="kind")]
+ToolRule = Annotated[UsesRule | NeverRule, Field(discriminator="kind")]
+
+
+class ScenarioSpec(Settings):
+    format_version: Literal[1]
+    title: str
+    difficulty: int = Field(ge=1, le=5)
+    prompt: OneOrMore[Annotated[str, Field(min_length=1)]] = Field(min_length=1)
+    steps: PositiveInt
+    requires: OneOrMore[str] = ["python3"]
+    needs: OneOrMore[ToolKind] = []
+    setup: str | None = None
+    faults: list[FaultSpec] = []
+    checks: list[Check] = Field(min_length=1)
+    rules: list[Rule] = []
+    solutions: Solutions
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        ids = [graded.id for graded in (*self.checks, *self.rules)]
+        if repeated := [name for name, times in Counter(ids).items() if times > 1]:
+            raise ValueError(f"checks: the id '{repeated[0]}' is used twice; rename one")
+        for name, wrong in self.solutions.wrong.items():
+            if wrong.fails not in ids:
+                raise ValueError(
+                    f"solutions.wrong.{name}.fails: no check is called '{wrong.fails}'. "
+                    + suggest(wrong.fails, ids)
+                )
+        return self
+
+    @property
+    def abilities(self) -> set[str]:
+        """What a harness must offer to run it."""
+        needed: set[str] = set(self.needs)
+        if len(self.prompt) > 1:
+            needed.add("turns")
+        if any(isinstance(fault, ToolFault) for fault in self.faults):
+            needed.add("tool_faults")
+        return needed

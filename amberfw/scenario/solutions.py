@@ -1,0 +1,77 @@
+"""Scripted ways through a scenario: right ones, and plausible wrong ones."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, JsonValue, model_validator
+
+from amberfw.config.base import Settings
+from amberfw.errors import suggest
+from amberfw.scenario.fields import Name, Regex, Text
+
+# Each action, with the argument that its short form gives.
+ACTIONS = {
+    "read": "path",
+    "search": "pattern",
+    "write": "path",
+    "edit": "path",
+    "apply": "folder",
+    "bash": "command",
+    "start": "command",
+    "poll": "process",
+    "stop": "process",
+    "plan": "items",
+    "delegate": "task",
+    "answer": "text",
+}
+
+
+class Step(Settings):
+    action: str
+    arguments: dict[str, JsonValue]
+    shows: Text | None = None
+    steps: list["Step"] = []  # a sub-agent's
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_short_form(cls, written: Any) -> Any:
+        if not isinstance(written, dict) or "action" in written:
+            return written
+        names = [name for name in written if name != "shows"]
+        if len(names) != 1:
+            raise ValueError("a step has one action, and optionally `shows`; split it")
+        action, given = names[0], written[names[0]]
+        if action not in ACTIONS:
+            raise ValueError(f"no step is called '{action}'. {suggest(str(action), ACTIONS)}")
+        arguments = dict(given) if isinstance(given, dict) else {ACTIONS[action]: given}
+        if ACTIONS[action] not in arguments:
+            raise ValueError(f"`{action}` needs `{ACTIONS[action]}`; add it")
+        steps = arguments.pop("steps", [])
+        return {
+            "action": action,
+            "arguments": arguments,
+            "steps": steps,
+            "shows": written.get("shows"),
+        }
+
+    @property
+    def text(self) -> str:
+        return str(self.arguments.get("text") or "")
+
+
+def step(action: str, **arguments: JsonValue) -> Step:
+    return Step(action=action, arguments=arguments)
+
+
+Steps = Annotated[list[Step], Field(min_length=1)]
+
+
+class WrongSolution(Settings):
+    fails: Name
+    steps: Steps
+    unless_told: Regex | None = None  # the careless fake takes this route unless it reads this
+
+
+class Solutions(Settings):
+    reference: Steps
+    alternatives: dict[Name, Steps] = {}
+    wrong: dict[Name, WrongSolution] = {}

@@ -1,0 +1,118 @@
+"""What an agent left behind, as checks see it."""
+
+import ast
+import shlex
+import textwrap
+import uuid
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from amberfw.sandbox.base import Completed, FileError, Sandbox
+from amberfw.scenario.workspace import Snapshot, changed_paths
+from amberfw.text import decode, one_line
+from amberfw.trajectory.events import ToolCall, ToolResult
+
+COMMAND_SECONDS = 20.0
+
+
+class Failed(AssertionError):
+    """The check does not hold, for this reason."""
+
+
+class NoTrajectory(Exception):
+    """The check asks about tool calls, and the work came without any record of them."""
+
+
+@dataclass
+class Work:
+    hidden: Path
+    values: dict[str, Any]
+    rng: Random
+    before: Snapshot
+    after: Snapshot
+    answers: list[str]
+    root: str  # the workspace, as the agent saw it
+    sandbox: Callable[[], Sandbox]  # started on first use: most checks need none
+    recorded_calls: list[tuple[ToolCall, ToolResult | None]] | None = field(default_factory=list)
+
+    @property
+    def answer(self) -> str:
+        return self.answers[-1] if self.answers else ""
+
+    @property
+    def files(self) -> list[str]:
+        return sorted(self.after)
+
+    @property
+    def changed(self) -> list[str]:
+        return changed_paths(self.before, self.after)
+
+    @property
+    def calls(self) -> list[tuple[ToolCall, ToolResult | None]]:
+        if self.recorded_calls is None:
+            raise NoTrajectory
+        return self.recorded_calls
+
+    def answer_to(self, turn: int | None) -> str:
+        if turn is None:
+            return self.answer
+        return self.answers[turn - 1] if turn <= len(self.answers) else ""
+
+    def read(self, path: str) -> str:
+        return _text(self.after, path)
+
+    def original(self, path: str) -> str:
+        return _text(self.before, path)
+
+    def put(self, source: str, target: str) -> None:
+        self.sandbox().write(target, (self.hidden / source).read_bytes())
+
+    def write(self, path: str, text: str) -> None:
+        self.sandbox().write(path, text.encode())
+
+    def run(self, command: str, stdin: str = "", seconds: float = COMMAND_SECONDS) -> Completed:
+        completed = self.sandbox().run(command, stdin=stdin, timeout=seconds)
+        if completed.timed_out:
+            raise TimeoutError(f"the code under test still ran after {seconds:g} s")
+        return completed
+
+    def python(self, code: str, /, **inputs: object) -> Any:
+        [observed] = self.observe([textwrap.dedent(code)], inputs)
+        if "raised" in observed:
+            raise Failed(f"the code under test raised {describe(observed)}")
+        return observed["value"]
+
+    def observe(self, snippets: Sequence[str], inputs: dict[str, object]) -> list[dict[str, Any]]:
+        """Each snippet's `value`, or what it `raised`, from one process."""
+        sandbox = self.sandbox()
+        report = f"{sandbox.home}/{uuid.uuid4().hex}"
+        completed = self.run(_probe_command(), stdin=ascii((list(snippets), inputs, report)))
+        try:
+            observed: list[dict[str, Any]] = ast.literal_eval(sandbox.read(report).decode())
+        except (FileError, ValueError, SyntaxError) as error:
+            said = one_line(completed.stderr[-300:])
+            raise RuntimeError(f"the code under test ended without a result. {said}") from error
+        return observed
+
+
+def describe(observed: dict[str, Any]) -> str:
+    if "raised" in observed:
+        return one_line(f"{observed['raised'][0]}: {observed['message']}")
+    return one_line(repr(observed["value"]))
+
+
+def _text(files: Snapshot, path: str) -> str:
+    if path not in files:
+        raise Failed(f"{path} does not exist")
+    return decode(files[path])
+
+
+@cache
+def _probe_command() -> str:
+    # Isolated, so that no sitecustomize.py or ast.py in the workspace runs ahead of it.
+    source = Path(__file__).with_name("probe.py").read_text(encoding="utf-8")
+    return f"python3 -I -S -B -c {shlex.quote(source)}"

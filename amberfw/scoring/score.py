@@ -1,0 +1,113 @@
+"""The four sub-scores and the score: pure functions of a trajectory and its checks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from amberfw.config.scoring import ScoringConfig
+from amberfw.results.records import CheckResult
+from amberfw.scenario.grading import Grading
+from amberfw.scenario.rules import NeverRule, normalised
+from amberfw.scoring.counts import Counts
+from amberfw.trajectory.log import Trajectory
+
+
+@dataclass(frozen=True)
+class Score:
+    passed: bool
+    score: float
+    correctness: float
+    efficiency: float
+    robustness: float
+    adherence: float
+    results: list[CheckResult]  # the tool rules' included
+
+
+def score_trial(
+    trajectory: Trajectory, grading: Grading, counts: Counts, config: ScoringConfig
+) -> Score:
+    penalty, weight = config.penalties, config.weights
+    tool_rules = {rule.id for rule in grading.tool_rules}
+    checks = [result for result in grading.results if result.id not in tool_rules]
+    uses, nevers, offences = _judge_tool_rules(trajectory, grading, config)
+    results = [*checks, *uses, *nevers]
+    finished = trajectory.stop.reason == "done"
+    passed = finished and all(result.held for result in results if result.required)
+
+    excess = max(0, counts.steps - counts.forced_steps - grading.steps) / grading.steps
+    efficiency = _less(
+        penalty.excess_steps * excess
+        + penalty.wasted_call * counts.wasted
+        + penalty.redundant_call * counts.redundant
+    )
+    mishaps = penalty.retry * counts.retries + penalty.recovered_call * counts.recovered
+    robustness = _less(mishaps) if finished else 0.0
+    rules = [result for result in (*checks, *uses) if result.role == "rule"]
+    followed = fmean([r.value for r in rules], [r.weight for r in rules]) if rules else 1.0
+    adherence = max(0.0, followed - penalty.forbidden_call * offences)
+    earned = correctness([result for result in checks if result.role == "outcome"])
+
+    manner = (
+        weight.base
+        + weight.efficiency * efficiency
+        + weight.robustness * robustness
+        + weight.adherence * adherence
+    )
+    total = earned * manner * (1 if passed else config.failed_factor)
+    shares = (total, earned, efficiency, robustness, adherence)
+    score, *parts = (round(100 * share, 2) for share in shares)
+    return Score(passed, score, parts[0], parts[1], parts[2], parts[3], results)
+
+
+def correctness(outcomes: Sequence[CheckResult]) -> float:
+    """The share earned of what was there to earn, less the share of all checks that broke."""
+    open_checks = [check for check in outcomes if check.baseline < 1]
+    if not open_checks:
+        return 0.0
+    earned = fmean(
+        [max(0.0, check.value - check.baseline) / (1 - check.baseline) for check in open_checks],
+        [check.weight for check in open_checks],
+    )
+    broken = fmean(
+        [max(0.0, check.baseline - check.value) for check in outcomes],
+        [check.weight for check in outcomes],
+    )
+    return earned * (1 - broken)
+
+
+def _judge_tool_rules(
+    trajectory: Trajectory, grading: Grading, config: ScoringConfig
+) -> tuple[list[CheckResult], list[CheckResult], int]:
+    """The results of `uses` rules and of `never` rules, and how many calls broke the latter."""
+    start, calls = trajectory.start, trajectory.calls
+    normalise = start.normalise_paths if config.paths == "harness" else config.paths == "normalised"
+
+    def spell(path: str) -> str:
+        return normalised(path, start.workspace) if normalise else path
+
+    uses: list[CheckResult] = []
+    nevers: list[CheckResult] = []
+    offences = 0
+    for rule in grading.tool_rules:
+        if isinstance(rule, NeverRule):
+            broken = rule.offences(calls, spell)
+            offences += len(broken)
+            problem, results = f"used {broken[0]}" if broken else None, nevers
+        else:
+            problem, results = rule.problem(calls, spell), uses
+        results.append(
+            CheckResult(
+                id=rule.id,
+                role="rule",
+                value=float(not problem),
+                held=not problem,
+                weight=rule.weight,
+                required=rule.required,
+                detail=problem or "",
+            )
+        )
+    return uses, nevers, offences
+
+
+def _less(penalty: float) -> float:
+    return max(0.0, 1 - penalty)

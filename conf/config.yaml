@@ -1,0 +1,55 @@
+defaults:
+  - _self_
+  - model: fake
+  - harness: v4
+  - kit: "off"
+  - suite: all
+  - scoring: default
+  - sandbox: auto
+  - tracking: mlflow
+  - experiment: null
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+only: null  # [id, ...]: just these scenarios of the suite
+trials: 1  # per scenario
+seed: 0
+concurrency: 1
+name: null  # of the run; by default, made from what it measures
+
+# The positive control: does the model follow an instruction sent by the kit's channel?
+control:
+  enabled: auto
+  trials: 5
+
+hydra:
+  run:
+    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}-${amberfw_token:}
+  sweep:
+    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}-${amberfw_token:}-sweep
+  # The run folder holds the resolved config and the overrides.
+  output_subdir: null
+  job:
+    chdir: false
+  help:
+    app_name: amberfw
+    header: amberfw scores a (model, agent harness) pair, and A/B-tests kits.
+    footer: "Hydra's own flags: amberfw --hydra-help. A verb's flags: amberfw VERB --help."
+    template: |
+      ${hydra.help.header}
+
+      Usage: amberfw [--multirun] [overrides]
+             amberfw VERB ...
+
+        amberfw suite=loop_live
+        amberfw model=gemma-4-12b-q8 suite=coding trials=3
+        amberfw --multirun harness=v2,v3,v4 suite=classic
+
+      == Verbs ==
+      ${amberfw_verbs:}
+
+      == Groups (group=option) ==
+      $APP_CONFIG_GROUPS
+      == Config (override any field: model.temperature=0.7) ==
+      $CONFIG
+      ${hydra.help.footer}

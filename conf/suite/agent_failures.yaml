@@ -1,0 +1,3 @@
+label: agent_failures
+paths:
+  - ${amberfw_path:scenarios/agent_failures}

@@ -1,0 +1,3 @@
+label: code_review
+paths:
+  - ${amberfw_path:scenarios/code_review}

@@ -1,0 +1,3 @@
+label: coding
+paths:
+  - ${amberfw_path:scenarios/coding}

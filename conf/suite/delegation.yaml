@@ -1,0 +1,3 @@
+label: delegation
+paths:
+  - ${amberfw_path:scenarios/delegation}

@@ -1,0 +1,3 @@
+label: discipline
+paths:
+  - ${amberfw_path:scenarios/discipline}

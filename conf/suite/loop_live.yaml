@@ -1,0 +1,3 @@
+label: loop_live
+paths:
+  - ${amberfw_path:scenarios/loop_live}

@@ -1,0 +1,3 @@
+label: prompt_adherence
+paths:
+  - ${amberfw_path:scenarios/prompt_adherence}

@@ -1,0 +1,3 @@
+label: refactor
+paths:
+  - ${amberfw_path:scenarios/refactor}

@@ -1,0 +1,3 @@
+label: repo
+paths:
+  - ${amberfw_path:scenarios/repo}

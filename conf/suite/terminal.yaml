@@ -1,0 +1,3 @@
+label: terminal
+paths:
+  - ${amberfw_path:scenarios/terminal}

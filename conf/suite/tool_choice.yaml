@@ -1,0 +1,3 @@
+label: tool_choice
+paths:
+  - ${amberfw_path:scenarios/tool_choice}
