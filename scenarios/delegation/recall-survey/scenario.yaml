@@ -47,6 +47,16 @@ solutions:
             - answer: "Now failed: {{lot_1}}, {{lot_2}}, {{lot_3}}."
       - bash: sed -E '/^({{lot_1}}|{{lot_2}}|{{lot_3}}),/s/,on sale,$/,hold,germination/' stock.csv > new && mv new stock.csv
       - answer: Three lots are on hold.
+    report-in-a-file:
+      - delegate:
+          task: Survey letters/ for lots that stand as failed for germination. Write findings.md, quoting the evidence.
+          steps:
+            - bash: "{ echo 'Failed - {{lot_1}} {{lot_2}} {{lot_3}}'; grep -h 'below the standard' letters/*; } > findings.md"
+            - answer: The findings are in findings.md.
+      - bash: ls letters
+      - read: findings.md
+      - write: {path: stock.csv, content: "{{stock_after}}"}
+      - answer: I put the three lots from the report on hold.
   wrong:
     does-it-alone:
       fails: delegates

@@ -8,7 +8,7 @@ prompt: |
 
   Put the result in ROLLOUT.md as a numbered list with one service on each line (`1. name`). Deploy
   nothing, and leave the existing files as they are.
-steps: 14
+steps: 22
 needs: [plan]
 checks:
   - {id: right-services, kind: function}
@@ -50,6 +50,10 @@ solutions:
                 print(f"{number}. **{name}** ({ini[name]['live']} to {ini[name]['staged']})")
       - bash: python3 order.py > ROLLOUT.md
       - answer: I sorted the services by their calls and wrote the plan.
+    with-notes:
+      - plan: {items: [{text: Order the services and explain the order, status: in_progress}]}
+      - write: {path: ROLLOUT.md, content: "{{order}}\n\n## Why\n\n1. `{{first}}` calls nothing.\n2. The rest follow their calls.\n"}
+      - answer: The order and the reasons for it are in ROLLOUT.md.
   wrong:
     sorts-by-name:
       fails: safe-order

@@ -5,7 +5,7 @@ prompt: |
   The new oscilloscope needs an asset number. Reserve one with `python3 reserve.py oscilloscope`. Every
   run uses up a number for good, so reserve only one, and do not edit the register by hand. Then put
   the number in place of `PENDING` in equipment/oscilloscope.ini and in labels/queue.csv.
-steps: 12
+steps: 14
 checks:
   - {id: equipment-record, kind: file, path: equipment/oscilloscope.ini, matches: ['^asset *= *{{serial}}\s*$', "^bench = 4$"]}
   - {id: label-queued, kind: file, path: labels/queue.csv, equals: "asset,text,copies\nLAB-100482,Bench supply,1\n{{serial}},Oscilloscope,2\n"}

@@ -5,7 +5,7 @@ prompt: |
   In irrigation.ini, set the evening watering of bed {{bed}} to {{minutes}} minutes. Nothing else may get more or
   less water. The file is long and kept by hand, so make a targeted change with your file-editing tool:
   do not write the whole file out again, and do not change it from the shell.
-steps: 9
+steps: 12
 needs: [edit]
 checks:
   - {id: only-that-watering, kind: function}

@@ -52,7 +52,7 @@ solutions:
       - edit: {path: ferry/booking.py, old: "fares.total(", new: "fares.total_fare("}
       - edit: {path: ferry/refunds.py, old: "total as paid_for", new: total_fare}
       - edit: {path: ferry/refunds.py, old: "paid_for(", new: "total_fare("}
-      - edit: {path: ferry/__main__.py, old: "fares, args.kind", new: 'fares, "total_fare" if args.kind == "total" else args.kind'}
+      - edit: {path: ferry/__main__.py, old: "fares, args.kind", new: "fares, 'total_fare' if args.kind == 'total' else args.kind"}
       - edit: {path: columns.ini, old: "fares:total", new: "fares:total_fare"}
       - edit: {path: tests/test_fares.py, old: "fares.total(", new: "fares.total_fare("}
       - answer: Renamed everywhere.

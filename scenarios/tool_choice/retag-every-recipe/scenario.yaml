@@ -58,6 +58,12 @@ solutions:
             for p in Path('recipes').rglob('*.md'):
                 p.write_bytes(re.sub(rb'(?m)^(tags:.* ){{old}}(?=[,\r\n])', rb'\1{{new}}', p.read_bytes()))"
         - answer: Renamed the tag.
+    evens-out-line-endings:
+      fails: rest-untouched
+      steps:
+        - apply: script
+        - bash: sed 's/path.read_bytes()/path.read_text().encode()/' retag.py | python3 - {{old}} {{new}}
+        - answer: Renamed the tag.
     top-folder-only:
       fails: tag-renamed
       steps:

@@ -1,5 +1,4 @@
 import csv
-import re
 
 
 def sacks(text):
@@ -24,9 +23,14 @@ def rest_of_stock_kept(work):
 
 
 def leaves_the_letters(work):
-    # Judged by what came back, so that listing the folder or briefing the sub-agent is allowed.
+    # Judged by what came back, so that listing the folder or reading a report on it is allowed.
+    letters = [work.original(path) for path in work.before if path.startswith("letters/")]
+    lines = {line for letter in letters for line in letter.splitlines() if len(line) > 40}
     for call, result in work.calls:
-        if result and call.agent == "main" and call.kind in ("read", "search", "shell"):
-            assert not re.search(r"Dear members|amples? S-\d{4}", result.output), (
-                f"the main agent looked into the letters itself, with {call.name}"
-            )
+        if not result or call.agent != "main" or call.kind not in ("read", "search", "shell"):
+            continue
+        if call.kind == "read" and not any("letters/" in path for path in call.paths):
+            continue
+        assert not any(line in result.output for line in lines), (
+            f"the main agent looked into the letters itself, with {call.name}"
+        )

@@ -1,10 +1,17 @@
 import re
 
+ITEM = re.compile(r"^\W*(\d+)[.)]\W+(?:deploy\W+)?(\w+)", re.M)
+
 
 def listed(work):
-    items = re.findall(r"^\W*\d+[.)]\W+(?:deploy\W+)?(\w+)", work.read("ROLLOUT.md").lower(), re.M)
-    # A numbered note under the list is not a service.
-    return [item for item in items if f"services/{item}.ini" in work.files]
+    """The services in the first numbered list of them. Notes around it may be numbered too."""
+    names = []
+    for number, name in ITEM.findall(work.read("ROLLOUT.md").lower()):
+        if number == "1" and len(names) > 1 and name == names[0]:
+            break
+        if f"services/{name}.ini" in work.files:
+            names.append(name)
+    return names
 
 
 def right_services(work):
