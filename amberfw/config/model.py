@@ -43,7 +43,8 @@ def normalise_base_url(url: str) -> str:
             "it must not hold a user name, password or query, since the address is stored with "
             f"each run; put the key in the environment variable {DEFAULT_KEY_ENV}"
         )
-    if parts.scheme not in ("http", "https") or not parts.hostname or re.search(r"\s", url):
+    garbled = " " in url or not url.isprintable()
+    if parts.scheme not in ("http", "https") or not parts.hostname or garbled:
         raise ValueError(f"it is not an http or https address; {example}")
     path = re.sub("/+", "/", parts.path).rstrip("/").removesuffix("/chat/completions")
     return f"{parts.scheme}://{parts.netloc}{path or '/v1'}"

@@ -51,7 +51,7 @@ class ChatClient:
         Nothing of a failed attempt is returned, so a retry cannot make a tool run twice.
         """
         request = self._request(messages, tools)
-        failures = Counter[Kind]()
+        failures, lost = Counter[Kind](), 0.0
         while True:
             started = time.monotonic()
             fault = faults.next() if faults else None
@@ -61,7 +61,8 @@ class ChatClient:
                 on_retry("injected", fault.replace("_", " "))
                 continue
             try:
-                completion = self._server.send(json.dumps(request).encode(), headers, deadline)
+                body = json.dumps(request).encode()
+                completion = self._server.send(body, headers, deadline + lost)
                 break
             except Failure as failure:
                 kind, words = failure.kind, one_line(whole(redact(failure.words, self._model)), 400)
@@ -74,6 +75,7 @@ class ChatClient:
                     wait = self._wait(failure, words, failures[kind], deadline)
                     on_retry("server", words)
                     time.sleep(wait)
+                    lost += time.monotonic() - started  # the model gets this time back
                 elif calls := _quoted_calls(failure, tools):
                     completion = Completion(calls=calls)
                     break

@@ -32,7 +32,7 @@ def json_entries(value: object) -> list[Json]:
     """The objects in one call, a list of calls, or OpenAI's envelopes around either."""
     if isinstance(value, dict) and "tool_calls" in value:
         value = value["tool_calls"]
-    entries = value if isinstance(value, list) else [value]
+    entries: list[Any] = value if isinstance(value, list) else [value]
     if not entries or not all(isinstance(entry, dict) for entry in entries):
         raise ValueError("it is not a JSON object")
     return [e["function"] if isinstance(e.get("function"), dict) else e for e in entries]
@@ -71,7 +71,8 @@ _FUNCTION = re.compile(r"<function=([^<>\n]*)>\s*")
 _PARAMETER = re.compile(r"<parameter=([^<>\n]*)>")
 # The tag ends a value only where the call goes on, so that a value may hold it.
 _VALUE_END = re.compile(
-    r"</parameter>\s*(?=<parameter=|</function>|</tool_call>)|(?<=\n)(?=<parameter=|</function>)"
+    r"(?:</parameter>\s*+){1,2}(?=<parameter=|</function>|</tool_call>)"
+    r"|(?<=\n)(?=<parameter=|</function>)"
 )
 _FUNCTION_END = re.compile(r"\s*(</function>|(?=</tool_call>))")
 

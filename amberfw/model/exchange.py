@@ -43,7 +43,9 @@ class Exchanger:
                     raise _refusal(response)
                 self._read(response, reply, sent, deadline, patience)
         except httpx.RequestError as error:
-            if not (reply.done or reply.finish_reason):
+            # A break after the finish costs only the token counts, unless it cut a call short.
+            whole = reply.finish_reason and not any(call.problem for call in reply.close().calls)
+            if not (reply.done or whole):
                 raise Failure(Kind.PASSING, _describe(error, patience)) from None
         return reply.close()
 
@@ -61,8 +63,7 @@ class Exchanger:
                 if now > deadline and not (reply.done or reply.finish_reason):
                     raise EndlessReply("the model was still writing when the time ran out")
             if reply.done:
-                if self._drain:
-                    _read_to_the_end(response, pieces)
+                _read_to_the_end(response, pieces)
                 return
             if now - heard > patience:  # keep-alive comments are no sign of work
                 raise httpx.ReadTimeout("")

@@ -16,7 +16,14 @@ def active_preset(model: ModelConfig) -> Preset | None:
     return preset if preset and preset.name == model.name and not model.file else None
 
 
-def is_named(name: str, reported: str) -> bool:
+def is_meant(model: ModelConfig, reported: list[str]) -> bool:
+    """Whether a served model that goes by these names is the config's."""
+    if preset := active_preset(model):
+        return preset.name in reported or _fits(preset, reported)
+    return any(_is_named(model.file or model.name, name) for name in reported)
+
+
+def _is_named(name: str, reported: str) -> bool:
     """The same name, but for case, folders, `.gguf` and Ollama's `:latest`."""
     return _plain(name) == _plain(reported) or (
         _plain(file_name(name)) == _plain(file_name(reported))
@@ -24,7 +31,7 @@ def is_named(name: str, reported: str) -> bool:
     )
 
 
-def fits(preset: Preset, reported: list[str]) -> bool:
+def _fits(preset: Preset, reported: list[str]) -> bool:
     """Whether the names of one served model, taken together, have the preset's words."""
     described = " / ".join(map(_telling_parts, reported)).lower()
     has_all = all(_holds(described, word) for word in preset.has)

@@ -48,12 +48,9 @@ def inspect_server(model: ModelConfig, *, needs_tools: bool = True) -> ServedMod
 
 def choose(model: ModelConfig, listing: list[Listed]) -> Listed:
     """The one served model that the config means."""
-    preset, wanted = naming.active_preset(model), model.file or model.name
-    found = (
-        [one for one in listing if one.id == wanted or not wanted]
-        or [one for one in listing if any(naming.is_named(wanted, name) for name in one.names)]
-        or [one for one in listing if preset and naming.fits(preset, one.names)]
-    )
+    wanted = model.file or model.name
+    exact = [one for one in listing if one.id == wanted or not wanted]
+    found = exact or [one for one in listing if naming.is_meant(model, one.names)]
     if len(found) == 1:
         return found[0]
     server = f"The server at {base_url(model)}"

@@ -3,6 +3,7 @@
 import codecs
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 
 from amberfw.model.calls import whole
 from amberfw.model.chat import Completion, EndlessReply, Json
@@ -18,7 +19,10 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 class Reply:
-    """Without `drain`, whatever follows the first finish_reason is lost, as in harness v2."""
+    """Without `drain`, whatever follows the first finish_reason is lost, as in harness v2.
+
+    It is still looked at, so that the loss can be laid at the harness's door and not the model's.
+    """
 
     def __init__(self, *, drain: bool = True) -> None:
         self.characters = 0
@@ -34,6 +38,7 @@ class Reply:
         self._usage: Json = {}
         self._timings: Json = {}
         self._has_choice = False
+        self._given_up: tuple[Completion, int] | None = None  # and its characters
 
     def feed(self, piece: bytes) -> None:
         self._bytes += len(piece)
@@ -56,6 +61,12 @@ class Reply:
                 raise
         if not self._has_choice or not (self.done or self.finish_reason):
             raise Failure(Kind.PASSING, "the stream ended before the reply did")
+        if self._given_up:
+            completion, characters = self._given_up
+            return replace(completion, left_unread=self.characters > characters)
+        return self._so_far()
+
+    def _so_far(self) -> Completion:
         given = whole("".join(self._reasoning))
         text, tagged = split_reasoning(whole("".join(self._text)), separated=bool(given))
         prompt, completion, cached = self._tokens()
@@ -111,7 +122,8 @@ class Reply:
                 raise Failure(Kind.PASSING, f"it ended the reply with finish_reason '{reason}'")
             if reason:
                 self.finish_reason = whole(str(reason))
-                self.done = self.done or not self._drain
+                if not (self._drain or self._given_up):
+                    self._given_up = self._so_far(), self.characters
 
     def _read_delta(self, delta: Json) -> None:
         text = _text_of(delta.get("content")) or _text_of(delta.get("refusal"))

@@ -1,0 +1,13 @@
+# Arguments as a string inside a string.
+responses:
+- body: |+
+    data: {"choices":[{"delta":{"tool_calls":[{"index":0,"id":"c","function":{"name":"read","arguments":"\"{\\\"path\\\":\\\"a\\\"}\""}}]}}]}
+
+    data: {"choices":[{"delta":{},"finish_reason":"tool_calls"}]}
+
+    data: [DONE]
+
+expect:
+  calls:
+  - read:
+      path: a

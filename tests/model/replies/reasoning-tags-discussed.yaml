@@ -1,0 +1,5 @@
+# Tags that the answer talks about stay in it.
+responses:
+- says: Strip `<think>` and `</think>` from the text.
+expect:
+  text: Strip `<think>` and `</think>` from the text.

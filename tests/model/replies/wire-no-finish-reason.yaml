@@ -1,0 +1,9 @@
+# Only [DONE] ends the reply.
+responses:
+- body: |+
+    data: {"choices":[{"delta":{"content":"a"}}]}
+
+    data: [DONE]
+
+expect:
+  text: a

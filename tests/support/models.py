@@ -1,0 +1,44 @@
+"""What the tests of the model layer share."""
+
+import functools
+import time
+
+from hydra import compose, initialize_config_dir
+from omegaconf import OmegaConf
+
+from amberfw.config.model import ModelConfig
+from amberfw.resources import CONF
+
+CHAT = "/v1/chat/completions"
+HELLO = [{"role": "user", "content": "Hello."}]
+
+
+def tool(name, **types):
+    properties = {key: {"type": kind} for key, kind in types.items()}
+    parameters = {"type": "object", "properties": properties}
+    return {"type": "function", "function": {"name": name, "parameters": parameters}}
+
+
+TOOLS = [
+    tool("read", path="string", offset="integer"),
+    tool("write", path="string", content="string"),
+    tool("bash", command="string"),
+]
+
+
+def ask(client, messages=HELLO, seconds=120, **options):
+    return client.complete(messages, TOOLS, deadline=time.monotonic() + seconds, **options)
+
+
+@functools.cache
+def preset(name, /, *overrides):
+    with initialize_config_dir(str(CONF), version_base=None):
+        composed = compose(overrides=[f"+model={name}", *overrides])
+    return ModelConfig(**OmegaConf.to_container(composed.model, resolve=True))
+
+
+def eventually(condition):
+    give_up = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < give_up, "it never happened"
+        time.sleep(0.02)
