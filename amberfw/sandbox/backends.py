@@ -77,7 +77,7 @@ class Backend:
 
     def _open(self, workspace: Path, access: Access) -> Session:
         config, confined = self._config, self._confinement.confined
-        user = spare_user() if confined and is_real_root() else None
+        user = spare_user(workspace) if confined and is_real_root() else None
         with ExitStack() as cleanup, ExitStack() as until_started:
             private = cleanup.enter_context(scratch_folder())
             folders = [workspace, *(private / name for name in WRITABLE)]

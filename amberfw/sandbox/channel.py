@@ -68,7 +68,7 @@ class Channel:
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
-                env={},
+                env={"LC_ALL": "C"},  # no locale to load
                 cwd="/",
                 pass_fds=fds,
                 start_new_session=True,
@@ -103,7 +103,7 @@ class Channel:
         try:
             complaint = self._process.communicate(timeout=5)[1]
         except subprocess.TimeoutExpired:
-            for pid in processes.below({self.pid}, processes.living()):
+            for pid in processes.below({self.pid}, processes.table()):
                 processes.kill(pid)
             self._process.kill()
             self._process.wait()

@@ -12,6 +12,7 @@ from amberfw.sandbox.base import Access
 from amberfw.sandbox.view import PYTHON
 
 WRITABLE = ("home", "tmp")
+_SPARE_IDS = range(0x7000_0000, 0x7FF0_0000)  # above those of users and of containers
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,10 @@ def is_real_root() -> bool:
     return os.getuid() == 0 and mapping.exists() and "4294967295" in mapping.read_text()
 
 
-def spare_user() -> int:
-    """An id from a range that no distribution hands out, so that it owns nothing else."""
-    return 0x7000_0000 + secrets.randbelow(0x0FF0_0000)
+def spare_user(workspace: Path) -> int:
+    """An id that owns nothing else. A workspace keeps the one that it has been given."""
+    owner = workspace.stat().st_uid
+    return owner if owner in _SPARE_IDS else secrets.choice(_SPARE_IDS)
 
 
 def offer_to_oom_killer(pid: int) -> None:
@@ -76,16 +78,11 @@ def offer_to_oom_killer(pid: int) -> None:
 
 def hand_over(folder: Path, user: int) -> None:
     """Make a folder and all in it that user's, or git and chmod would refuse to work there."""
-    os.chown(folder, user, user)
-    pending = [str(folder)]
-    while pending:
-        try:
-            entries = list(os.scandir(pending.pop()))
-            for entry in entries:
-                if entry.is_dir(follow_symlinks=False):
-                    pending.append(entry.path)
-                elif entry.stat(follow_symlinks=False).st_nlink > 1:
-                    continue  # its other name may lie outside
-                os.lchown(entry.path, user, user)
-        except OSError:  # too deep to name
-            continue
+    with suppress(RecursionError):  # what lies deeper stays usable, only not theirs
+        for _, _, names, fd in os.fwalk(folder):  # by descriptor, so no symlink leads it astray
+            os.fchown(fd, user, user)
+            for name in names:
+                with suppress(FileNotFoundError):
+                    # A second name may lie outside.
+                    if os.stat(name, dir_fd=fd, follow_symlinks=False).st_nlink == 1:
+                        os.chown(name, user, user, dir_fd=fd, follow_symlinks=False)

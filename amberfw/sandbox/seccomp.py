@@ -10,6 +10,7 @@ _COLUMN = {"x86_64": 0, "aarch64": 1}
 _AUDIT_ARCH = (0xC000003E, 0xC00000B7)
 _NUMBERS = {
     "add_key": (248, 217),
+    "fallocate": (285, 47),
     "fsopen": (430, 430),
     "io_uring_setup": (425, 425),
     "keyctl": (250, 219),
@@ -20,6 +21,7 @@ _NUMBERS = {
     "msgget": (68, 186),
     "msgrcv": (70, 188),
     "msgsnd": (69, 189),
+    "prlimit64": (302, 261),
     "request_key": (249, 218),
     "semctl": (66, 191),
     "semget": (64, 190),
@@ -39,6 +41,7 @@ _NUMBERS = {
 _ALWAYS = "add_key keyctl request_key mount fsopen shmget msgget io_uring_setup"
 _HOST_IPC = "mq_open msgctl msgrcv msgsnd semctl semget semop semtimedop shmat shmctl"
 _FLAGS_ARGUMENT = {"sendto": 3, "sendmsg": 2, "sendmmsg": 3}
+_KEEP_SIZE, _PUNCH_HOLE = 1, 2
 _MSG_FASTOPEN, _X32 = 0x2000_0000, 0x4000_0000
 
 
@@ -72,7 +75,12 @@ def _program(rules: dict[str, bytes]) -> bytes:
     """Each rule either denies its call or runs to its end, which allows it."""
     column = _COLUMN[os.uname().machine]
     program = _require(_ARCH, _AUDIT_ARCH[column]) + _NUMBER + _op(0x35, _X32, 0, 1) + _DENY
-    for name, rule in (dict.fromkeys(_ALWAYS.split(), _DENY) | rules).items():
+    shared = dict.fromkeys(_ALWAYS.split(), _DENY) | {
+        "prlimit64": _require(_argument(0), 0),  # of the caller only
+        # Reserving space past a file's end would ignore the size limit; punching holes is fine.
+        "fallocate": _require(_argument(1, _KEEP_SIZE | _PUNCH_HOLE), 0, _KEEP_SIZE | _PUNCH_HOLE),
+    }
+    for name, rule in (shared | rules).items():
         program += _if_equal(_NUMBERS[name][column], rule + _ALLOW)
     return program + _ALLOW
 

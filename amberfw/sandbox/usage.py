@@ -106,7 +106,7 @@ def _total(report: bytes, *labels: bytes) -> int:
 
 def descendants(ancestor: int) -> list[int]:
     if not _LISTS_CHILDREN:
-        return list(processes.below({ancestor}, processes.living()))
+        return list(processes.below({ancestor}, processes.table()))
     found = [ancestor]
     for pid in found:
         for thread in _names(f"/proc/{pid}/task"):

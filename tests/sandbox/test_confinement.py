@@ -89,9 +89,17 @@ def test_the_executor_cannot_be_reached(sandbox):
             sandbox.write(path, b"forged")
 
 
+def test_two_sandboxes_can_share_a_repository(open_sandbox):
+    first = open_sandbox()
+    first.run("git init -q", timeout=60)
+    second = open_sandbox()
+    assert [box.run("git status", timeout=60).exit_code for box in (first, second)] == [0, 0]
+
+
 def test_a_host_process_is_out_of_reach(name, sandbox):
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE, env={"KEY": "secret"}) as bystander:
         assert "secret" not in sandbox.run(f"cat /proc/{bystander.pid}/environ", timeout=60).stdout
+        assert sandbox.run(f"prlimit --pid {bystander.pid} --nofile=9", timeout=60).exit_code
         if name == "bubblewrap" or landlock.version() >= 6:
             assert sandbox.run(f"kill -0 {bystander.pid}", timeout=60).exit_code == 1
 

@@ -1,5 +1,8 @@
 """Hostile workloads. Each is bounded in itself, in case the cap under test does not hold."""
 
+import contextlib
+import time
+
 import pytest
 
 from amberfw.sandbox import session
@@ -69,6 +72,22 @@ def test_the_kernel_itself_refuses_forks_even_for_root(sandbox, monkeypatch):
 def test_filling_memory_or_disk_fails_the_trial(sandbox, cap, command):
     with pytest.raises(LimitExceeded, match=f"MB of {cap}"):
         sandbox.run(command, timeout=90)
+
+
+def test_disk_cannot_be_reserved_past_the_cap(sandbox, workspace):
+    assert sandbox.run("touch f; fallocate --keep-size -l 30M f", timeout=60).exit_code
+    assert (workspace / "f").stat().st_blocks == 0
+
+
+def test_a_process_that_keeps_changing_its_id_is_ended(sandbox, workspace):
+    code = "import os\nfor _ in range(20_000):\n os.write(1, b'.'); os.fork() and os._exit(0)"
+    sandbox.write("hop.py", code.encode())
+    with contextlib.suppress(LimitExceeded):  # its dead may reach the cap before they are reaped
+        sandbox.run("python3 -S hop.py >hops; until [ -s hops ]; do :; done", timeout=60)
+    sandbox.close()
+    hops = (workspace / "hops").stat().st_size
+    time.sleep(0.1)
+    assert 0 < (workspace / "hops").stat().st_size == hops < 20_000
 
 
 def test_reserved_and_shared_memory_is_not_counted_against_the_agent(sandbox):

@@ -4,7 +4,7 @@ import posix
 import select
 import time
 
-from amberfw.sandbox.inside.processes import end_command
+from amberfw.sandbox.inside.processes import end_descendants, kill
 
 _KEPT = 1 << 17  # bytes from each end of a flood
 _SIGNALS = (1, 2, 3, 13, 15, 25)  # those that Python, or a `nohup` above it, may be ignoring
@@ -76,8 +76,11 @@ class Job:
             self._end_flood()
 
     def end(self) -> None:
+        """End all that it started. Daemons leave its session, but keep its environment."""
         if self.pid:
-            end_command(self.pid, self._mark)
+            end_descendants(self.pid, self._mark)
+            if self.exit_code is None:  # where there is no /proc
+                kill(-self.pid)
 
     def collect(self) -> tuple[int | None, bytes, bytes, bool, bool]:
         """The state, and the output since the last call."""

@@ -13,7 +13,7 @@ from amberfw.sandbox.inside.kernel import (
     filter_calls,
     refuse_inspection,
 )
-from amberfw.sandbox.inside.processes import below, kill, living
+from amberfw.sandbox.inside.processes import end_descendants, kill
 
 LINUX = sys.platform == "linux"
 
@@ -112,16 +112,8 @@ def _fork_warden() -> None:
     posix.waitpid(executor, 0)
     try:
         while True:
-            if not posix.waitpid(-1, posix.WNOHANG)[0] and not _end_descendants():
+            if not posix.waitpid(-1, posix.WNOHANG)[0] and not end_descendants():
                 break
     except ChildProcessError:
         pass
     posix._exit(0)
-
-
-def _end_descendants() -> bool:
-    """Whether all are gone. Left unreaped, they fill the process cap, so a fork loop stalls."""
-    while pids := below({posix.getpid()}, living()):
-        if not sum(kill(pid) for pid in pids):
-            return False
-    return True

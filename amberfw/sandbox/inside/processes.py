@@ -5,6 +5,7 @@ import posix
 from amberfw.sandbox.inside.wire import read_up_to
 
 SIGKILL = 9
+Table = dict[int, tuple[int, int, bool]]  # each process's parent, its session, and if it lives
 
 
 def proc_file(pid: int, name: str) -> bytes:
@@ -18,20 +19,18 @@ def proc_file(pid: int, name: str) -> bytes:
         return b""
 
 
-def living() -> dict[int, tuple[int, int]]:
-    """The parent and the session of each process that has not ended."""
-    table = {}
+def table() -> Table:
+    rows = {}
     for name in posix.listdir("/proc") if posix.access("/proc", posix.R_OK) else ():
         if name.isdigit() and (fields := proc_file(int(name), "stat").rpartition(b")")[2].split()):
             state, parent, session, threads = fields[0], fields[1], fields[3], fields[17]
-            if state not in b"ZX" or int(threads) > 1:
-                table[int(name)] = int(parent), int(session)
-    return table
+            rows[int(name)] = int(parent), int(session), state not in b"ZX" or int(threads) > 1
+    return rows
 
 
-def below(ancestors: set[int], table: dict[int, tuple[int, int]]) -> set[int]:
+def below(ancestors: set[int], rows: Table) -> set[int]:
     found: set[int] = set()
-    while ancestors := {pid for pid in table if table[pid][0] in ancestors} - found:
+    while ancestors := {pid for pid in rows if rows[pid][0] in ancestors} - found:
         found |= ancestors
     return found
 
@@ -44,17 +43,25 @@ def kill(pid: int) -> bool:
     return True
 
 
-def end_command(session: int, mark: bytes) -> None:
-    """End all that a command started. Daemons leave its session, but keep its environment."""
-    for _ in range(100):
-        table = living()
-        ours = {
+def end_descendants(session: int | None = None, mark: bytes = b"") -> bool:
+    """End those in a session or with a mark in their environment, and theirs; by default, all.
+
+    Returns whether none is left. The dead are not reaped meanwhile: they fill the process cap, so
+    even a loop that forks faster than /proc can be read comes to a halt.
+    """
+    seen: set[int] = set()
+    for _ in range(1000):
+        rows = table()
+        chosen = {
             pid
-            for pid in below({posix.getpid()}, table)
-            if table[pid][1] == session or mark in proc_file(pid, "environ")
+            for pid in below({posix.getpid()}, rows)
+            if session in (None, rows[pid][1]) or mark in proc_file(pid, "environ")
         }
-        ours |= below(ours, table)
-        if ours or not table:
-            kill(-session)
-        if not sum(kill(pid) for pid in ours):
-            return
+        chosen |= below(chosen, rows)
+        for group in {rows[pid][1] for pid in chosen} - {posix.getsid(0)}:
+            kill(-group)
+        killed = [kill(pid) for pid in chosen if rows[pid][2]]
+        if chosen <= seen and not any(killed):
+            return not killed
+        seen |= chosen
+    return False
