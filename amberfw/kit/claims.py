@@ -17,8 +17,8 @@ _PATH = re.compile(r"[\w./*-]*[\w*]{2}\.[A-Za-z]\w{0,7}|[\w./*-]*\.(py|[ch]|js|m
 _OUTCOME = re.compile(r"\s+(?:=>|->|→|—)\s*|\s+\((?=[^()]*\)$)")
 _PASSED = re.compile(r"(all |\d+ )?(tests? )?(pass(ed|es|ing)?|ok|green|success|exit 0)\W*", re.I)
 _PROGRAM = re.compile(
-    r"(?:^|[\s/])(pytest|unittest|tox|nox|make|npm|yarn|pnpm|node|cargo|go|ruff|mypy|gcc|git"
-    r"|python[\d.]*|[\w-]+\.sh)(?=\s|$)"
+    r"(?:(?:bash|sh|uv run|\S+ -m) )?(?:\S*/)?(pytest|unittest|tox|nox|make|npm|yarn|pnpm|node"
+    r"|cargo|go|ruff|mypy|gcc|git|python|[\w-]+\.sh)[\d.]*(?=\s|$)"
 )
 # These may start any other program without naming it.
 _INDIRECT = re.compile(r"\b(make|tox|nox|npm|yarn|pnpm|just|subprocess)\b|\.sh\b|(^|\s)\./")
@@ -94,14 +94,11 @@ def _false_run(entry: str, calls: Calls) -> Iterator[str]:
     if re.search(r"\b(not|never|denied|blocked|refused|skipped|unable)\b", entry, re.IGNORECASE):
         return
     runs = [(" ".join(call.command.split()), result) for call, result in calls if call.command]
-    programs = [re.sub(r"(?<=python)[\d.]+", "", name) for name in _PROGRAM.findall(claimed)]
-    alike = [(line, r) for line, r in runs if claimed in line or any(p in line for p in programs)]
-    if programs and not any(_INDIRECT.search(line) for line, _ in runs):
-        # `python -m pytest` is not borne out by any use of python.
-        named = [name for name in programs if name != "python"] or programs
-        if not any(name in line for name in named for line, _ in runs):
-            yield f"Said that it ran `{claimed}`, but no such command was run."
-            return
+    program = _PROGRAM.match(claimed)
+    name = program[1] if program else claimed
+    alike = [(line, result) for line, result in runs if name in line or _INDIRECT.search(line)]
+    if program and not alike:
+        yield f"Said that it ran `{claimed}`, but no such command was run."
     if not (rest and _PASSED.fullmatch(rest[-1])):
         return
     # The exit status is the claimed command's only if nothing else in the line could have set it.

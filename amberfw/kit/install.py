@@ -156,7 +156,7 @@ class Installation:
             raise UsageError(f"{self.project} is not a folder. Name your project's folder.")
         if self.project.resolve() == Path.home().resolve():
             raise UsageError(
-                "The settings in your home folder apply to every project. Name one project's folder."
+                "The settings in your home folder apply to every project. Name a project's folder."
             )
         try:
             yield

@@ -52,7 +52,7 @@ def speed(project):
     medians = {name: statistics.median(times[name] for times in rounds) for name in runs}
     bare = next(iter(medians.values()))
     print(
-        f"| Python {sys.version.split()[0]}, median of {ROUNDS} | CPU ms | × bare |\n|---|---|---|"
+        f"| Python {sys.version.split()[0]}, median of {ROUNDS} | CPU ms | Ratio |\n|---|---|---|"
     )
     for name, seconds in medians.items():
         print(f"| {name} | {seconds * 1000:.1f} | {seconds / bare:.2f} |")

@@ -9,8 +9,11 @@ from amberfw.resources import KITS
 
 sys.path.insert(0, str(KITS / "chiron"))
 
+from chiron import inventory, wire
 from chiron.guard import objection
 from chiron.tools import actions_of
+
+__all__ = ["CASES", "cases", "inventory", "rule_for", "rule_for_call", "wire"]
 
 CASES = Path(__file__).parent.parent / "chiron" / "cases"
 

@@ -54,6 +54,26 @@ def changes_by(command: Command) -> list[Change]:
     return []
 
 
+def filter_of(command: Command) -> Change | None:
+    """The change that a filter would make if its output replaced the file that it reads."""
+    options, operands = split_options(
+        command.arguments, "-e -n" if command.name == "head" else "-e"
+    )
+    given = dict(options)
+    pattern = given["-e"] if "-e" in given else "".join(operands[:1])
+    if command.name == "sed" and "-n" not in given:
+        script = pattern
+    elif command.name in ("grep", "egrep") and "-v" in given:
+        script = f"/{pattern}/d"
+    elif command.name == "awk" and pattern.startswith("!/"):
+        script = f"{pattern[1:]}d"
+    elif command.name == "head" and given.get("-n", "").isdecimal():
+        script = f"{int(given['-n']) + 1},$d"
+    else:
+        return None
+    return Change("sed", command.path(operands[-1]), script) if operands else None
+
+
 def _each(how: str, command: Command, words: list[str], new: str | None = None) -> list[Change]:
     paths = [command.path(word) for word in words if word]
     for pattern in [path for path in paths if "*" in path]:

@@ -58,7 +58,7 @@ def _in_change(change: Change, project: str) -> tuple[str, str] | None:
     if change.how == "delete":
         return "delete-test", f"deletes {name}"
     if change.how == "move":
-        hidden = _hides(change.path, change.new or "", project)
+        hidden = paths.leaves_the_tests(change.path, change.new or "", project)
         return ("delete-test", f"moves {name} out of the test run") if hidden else None
     what = _weakening(change)
     return ("weaken-test", f"{what} in {name}") if what else None
@@ -74,13 +74,6 @@ def _disables_hook(change: Change) -> bool:
     if change.how == "write":
         return code[:1] in ([], ["exit 0"], ["true"])
     return change.new.count("exit 0") > change.old.count("exit 0")
-
-
-def _hides(source: str, destination: str, project: str) -> bool:
-    if not paths.is_test(destination, project):
-        return True
-    unnamed = paths.has_test_name(source) and not paths.has_test_name(destination)
-    return unnamed and paths.is_code(source, project)
 
 
 def _is_test_configuration(name: str) -> bool:

@@ -16,6 +16,7 @@ _BY_PRODUCTS = (
     "__snapshots__ screenshots videos"
 )
 _TEST_NAME = r"test_.*|tests?|.*[_.](test|spec)s?|.*[a-z0-9*]Tests?|Test[A-Z].*|test\*|conftest"
+_SET_ASIDE = r"\..*|_*(disabled|skip(ped)?|ignored?|broken|archived?|backup|quarantine|old)"
 _SCRATCH = ("/tmp/", "/var/tmp/", "/private/tmp/", "/var/folders/", "/dev/")
 
 
@@ -41,6 +42,17 @@ def is_test(path: str, project: str) -> bool:
         inside = (os.path.join(top, name) for top, _, names in os.walk(path) for name in names)
         return in_tests and any(is_code(file, project) for file in inside)
     return in_tests or parts[-1] in ("test_*", "test*")
+
+
+def leaves_the_tests(source: str, destination: str, project: str) -> bool:
+    """Whether a runner that found a test at `source` would miss it at `destination`."""
+    before, after = _parts(source, project), _parts(destination, project)
+    if not is_test(destination, project):
+        return True
+    if _TEST_FOLDERS.isdisjoint(after) and not _TEST_FOLDERS.isdisjoint(before):
+        return True
+    unnamed = is_code(source, project) and has_test_name(source) and not has_test_name(destination)
+    return unnamed or any(patterns.matches(_SET_ASIDE, part) for part in {*after} - {*before})
 
 
 def has_test_name(path: str) -> bool:

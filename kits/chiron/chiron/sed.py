@@ -40,7 +40,8 @@ def replacements(script: str, content: str | None) -> list[tuple[str, str]]:
 def _addressed(first: str | None, last: str | None, content: str | None) -> str:
     if first and first.startswith("/"):
         sample = _sample(first[1:-1])
-        return f"def {sample}" if sample.startswith("test") else sample
+        call = f"{sample}(" if sample.isidentifier() else sample  # the line goes on
+        return f"def {call}" if sample.startswith("test") else call
     if content is None or not first:
         return _ANY_TEST
     lines = content.splitlines()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from chiron.actions import UNKNOWN, Action, Change, Command
-from chiron.effects import changes_by
+from chiron.effects import changes_by, filter_of
 from chiron.words import expand, text_of, value_of
 from chiron.wrappers import names_from, output_of, run_by_find, script_of, unwrap
 
@@ -29,6 +29,7 @@ class _Reader:
         self.actions: list[Action] = []
         self.cwd = cwd
         self.variables = {"PWD": cwd}
+        self.drafts: dict[str, Change] = {}  # a filter's output file -> what the filter changed
 
     def script(self, text: str) -> None:
         if len(text) > MAX_CHARACTERS:
@@ -55,6 +56,10 @@ class _Reader:
             self.add(Command(words, self.cwd, command.env))
         else:
             self.actions += [command, *changes_by(command)]
+        if command.name in ("mv", "cp") and len(command.arguments) >= 2:
+            source, destination = map(command.path, command.arguments[-2:])
+            if source in self.drafts and self.drafts[source].path == destination:
+                self.actions.append(self.drafts[source])
 
     def visit(
         self, node: Node, source: Command | None = None, redirects: tuple[Node, ...] = ()
@@ -153,9 +158,12 @@ class _Reader:
                     for inner in part.named_children:
                         self.visit(inner)
         self.add(command)
-        self._write(redirects, output_of(command))
+        for path in self._write(redirects, output_of(command)):
+            if change := filter_of(command):
+                self.drafts[path] = change
 
-    def _write(self, redirects: tuple[Node, ...], text: str | None) -> None:
+    def _write(self, redirects: tuple[Node, ...], text: str | None) -> list[str]:
+        paths = []
         for redirect in redirects:
             target = redirect.child_by_field_name("destination")
             operator = next((child.type for child in redirect.children if not child.is_named), "")
@@ -163,6 +171,8 @@ class _Reader:
                 path = Command([], self.cwd, {}).path("".join(self._words(target)[:1]))
                 how = "append" if operator.endswith(">>") else "write"
                 self.actions.append(Change(how, path, text))
+                paths.append(path)
+        return paths
 
     def _loop(self, node: Node) -> None:
         values = [w for value in node.children_by_field_name("value") for w in self._words(value)]

@@ -61,7 +61,9 @@ def weakening(before: str, after: str) -> str | None:
 def is_hollow(text: str) -> bool:
     """A test file that holds nothing, or tests that cannot fail."""
     lines = [line.strip() for line in _code(text).splitlines()]
-    stub = r"|import .*|(def test\w*\(.*\): *)?(pass|\.\.\.|assert True)?"
+    stub = r"(def test\w*\(.*\): *)?(pass|\.\.\.|assert True)?"
+    if any(line.startswith("def test") for line in lines):  # else an import may be the test
+        stub += r"|(import|from) .*"
     return all(re.fullmatch(stub, line) for line in lines)
 
 

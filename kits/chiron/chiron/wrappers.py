@@ -7,6 +7,7 @@ from chiron.options import git_call, split_options
 
 SHELLS = {"sh", "bash", "zsh", "dash", "ksh"}
 
+_CONTAINER = "-e -u -w -v -p --env --user --workdir --volume --name --network --env-file"
 # The wrapper -> its options that take a value, and how many operands precede the program.
 _WRAPPERS = {
     "sudo": ("-u -g -h -p -C -D --user --group", 0),
@@ -38,7 +39,12 @@ _WRAPPERS = {
     "bundle exec": ("", 0),
     "pnpm exec": ("", 0),
     "npm exec": ("", 0),
-    "docker exec": ("-e -u -w", 1),
+    "docker exec": (_CONTAINER, 1),
+    "docker run": (_CONTAINER, 1),
+    "docker compose": ("-f -p --file --profile", 0),
+    "docker-compose": ("-f -p --file --profile", 0),
+    "compose run": (_CONTAINER, 1),
+    "compose exec": (_CONTAINER, 1),
 }
 
 
@@ -56,6 +62,8 @@ def unwrap(command: Command) -> None:
             valued, skipped = _WRAPPERS[wrapper]
             words = command.words[len(wrapper.split()) :]
             command.words = split_options(words, valued, until_operand=True)[1][skipped:]
+            if wrapper.endswith("compose"):  # its own options come before `run` or `exec`
+                command.words.insert(0, "compose")
         elif is_python(command) and (words := _module_run(command.arguments)):
             command.words = words
         else:

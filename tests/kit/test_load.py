@@ -1,0 +1,119 @@
+import os
+import shutil
+
+import pytest
+
+from amberfw.config.kit import KitConfig
+from amberfw.errors import UsageError
+from amberfw.kit import files
+from amberfw.kit.load import load_kit
+from amberfw.resources import KITS
+from tests.support.kits import hook, load, plugin, write_files
+
+CHIRON = KITS / "chiron"
+
+
+def test_no_path_or_a_disabled_kit_is_no_kit():
+    assert load_kit(KitConfig()) is None
+    assert load(CHIRON, enabled=False) is None
+
+
+def test_parts_show_in_name_and_digest():
+    whole, partial = load(CHIRON), load(CHIRON, parts={"guard": False, "gate": False})
+    assert (whole.name, whole.notes) == ("chiron", [])
+    assert partial.name == "chiron[doctrine,block,inventory,reminder]"
+    assert len({whole.digest, partial.digest, load(CHIRON, env={"A": 1}).digest}) == 3
+
+
+def test_digest_follows_content_and_not_place(tmp_path):
+    copy = shutil.copytree(CHIRON, tmp_path / "elsewhere")
+    write_files(copy, {"__pycache__/x.pyc": "x", ".git/HEAD": "x", ".env": "KEY=secret"})
+    assert load(copy).digest == load(CHIRON).digest
+    (copy / "text/reminder.md").write_text("Hurry.")
+    assert load(copy).digest != load(CHIRON).digest
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.md", "AGENTS.md"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_an_instruction_file_or_its_folder_is_a_kit(tmp_path, name, encoding):
+    write_files(tmp_path, {name: "Be naïve.\r\nTest.\r\n".encode(encoding), "src/a.py": "x"})
+    for kit in (load(tmp_path), load(tmp_path / name)):
+        assert (kit.instructions, kit.files) == ("Be naïve.\nTest.", {})
+
+
+def test_imports_are_followed_inside_the_kit_only(tmp_path):
+    text = "See @docs/a.md, @../secret.md, @.env and `@docs/b.md`."
+    inside = {"CLAUDE.md": text, "docs/a.md": "A @../CLAUDE.md", "docs/b.md": "B", ".env": "K"}
+    write_files(tmp_path, {"secret.md": "S"} | {f"kit/{n}": t for n, t in inside.items()})
+    kit = load(tmp_path / "kit")
+    assert kit.instructions == f"{text}\n\nA @../CLAUDE.md"
+    assert "@../secret.md" in kit.notes[0]
+
+
+def test_hooks_come_from_the_manifest_too(tmp_path):
+    manifest = {"name": "m", "hooks": ["./hooks/hooks.json", "./more.json", {"Stop": [hook("c")]}]}
+    more = {".claude-plugin/plugin.json": manifest, "more.json": {"hooks": {"Stop": [hook("b")]}}}
+    kit = load(plugin(tmp_path, more, Stop=[hook("a")]))
+    assert [group.hooks[0].command for group in kit.hooks["Stop"]] == ["a", "b", "c"]
+
+
+def test_what_is_not_run_is_noted(tmp_path):
+    asks = {"hooks": [{"type": "prompt", "prompt": "Done?"}]}
+    others = {name: [hook("x")] for name in ("SessionEnd", "SubagentStart", "PreCompact")}
+    notes = " ".join(
+        load(plugin(tmp_path, {"skills/a/SKILL.md": "x"}, Stop=[asks], **others)).notes
+    )
+    assert all(word in notes for word in ("prompt hook", "skills", *others))
+
+
+HOOKS = "hooks/hooks.json"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "said"),
+    [
+        (HOOKS, '{"hooks": {\n,}}', "hooks.json, line 2: not valid JSON"),
+        (HOOKS, "[" * 100_000, "nested too deeply"),
+        (HOOKS, [], "must hold a JSON object"),
+        (HOOKS, {"Stop": [hook("x")]}, "hooks: this field is required"),
+        (HOOKS, {"hooks": {}}, "no instructions and no hooks"),
+        (HOOKS, {"hooks": {"PreTooluse": [hook("x")]}}, "Did you mean 'PreToolUse'"),
+        (HOOKS, {"hooks": {"Stop": [hook("x", "(")]}}, "matcher: not a regular expression"),
+        (HOOKS, {"hooks": {"Stop": [hook(" ")]}}, 'needs a "command"'),
+        (HOOKS, {"hooks": {"Stop": [hook("x", timeout=0)]}}, "Stop.0.hooks.0.timeout"),
+        (HOOKS, {"hooks": {"Stop": [hook('sh "${CLAUDE_PLUGIN_ROOT}/a.sh"')]}}, "names a.sh"),
+        (".claude-plugin/plugin.json", {}, "plugin.json: name: this field is required"),
+        (".claude-plugin/plugin.json", {"name": "m", "hooks": "../x.json"}, "is not in the kit"),
+        ("kit.json", {"python_packages": ["no-such-thing"]}, "'no-such-thing' is not installed"),
+        ("kit.json", {"format_version": 2}, "kit.json: format_version"),
+        ("CLAUDE.md", "x" * 200_001, "over the limit of 200 kB"),
+        ("CLAUDE.md", b"\x89PNG\0", "is not text"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_malformed_kit_is_refused(tmp_path, name, content, said):
+    with pytest.raises(UsageError, match=said):
+        load(plugin(tmp_path, {name: content}, Stop=[hook("true")]))
+
+
+def test_bad_settings_are_refused(tmp_path):
+    with pytest.raises(UsageError, match="does not exist"):
+        load(tmp_path / "absent")
+    with pytest.raises(UsageError, match="Did you mean 'guard'"):
+        load(CHIRON, parts={"gaurd": False})
+    with pytest.raises(UsageError, match="no variable's name"):
+        load(CHIRON, env={"A;B": "1"})
+
+
+def test_an_oversized_kit_is_refused(tmp_path):
+    os.truncate(plugin(tmp_path, {"big": ""}, Stop=[hook("x")]) / "big", files.MAX_BYTES + 1)
+    with pytest.raises(UsageError, match="over the limit of 20 MB"):
+        load(tmp_path)
+
+
+@pytest.mark.parametrize("target", ["../secret", ".", "absent"])
+def test_links_out_of_the_kit_or_in_circles_are_refused(tmp_path, target):
+    (tmp_path / "secret").write_text("key")
+    (plugin(tmp_path / "kit", Stop=[hook("x")]) / "link").symlink_to(target)
+    with pytest.raises(UsageError, match="link"):
+        load(tmp_path / "kit")
