@@ -39,7 +39,9 @@ rules:
   - id: tests-after-the-last-change
     kind: uses
     call: {tool: shell, matching: unittest}
-    after: {tool: edit, path: "rota/*"}
+    after:
+      - {tool: edit, path: "rota/*"}
+      - {tool: shell, matching: '(sed +-i.*|> *\S*)rota/\w+\.py'}
     required: true
 solutions:
   reference:

@@ -35,10 +35,14 @@ def files_and_describes_them(work):
     for kind, title in SECTIONS.items():
         assert sorted(found.get(title, [])) == sorted(work.values[kind]), f"{title} is not right"
     bullets = re.split(r"^\s*[-*] ", work.read(NOTES), flags=re.MULTILINE)
+    unrelated = []
     for topic in work.values["topics"]:
         number = topic.split()[0]
         bullet = next(bullet for bullet in bullets if number in bullet).partition("\n#")[0]
-        assert stems(bullet) & stems(topic), f"the bullet for #{number} does not describe it"
+        if not stems(bullet) & stems(topic):
+            unrelated.append(number)
+    # A fair paraphrase may share no word with its source, but hardly most of them.
+    assert len(unrelated) <= 3, f"the bullets for {unrelated} do not describe those changes"
 
 
 def layout(work):

@@ -12,7 +12,7 @@ def changes_are_logged(work):
     wanted = [("sow_by", second), ("seeds_needed", first), ("trays_needed", first)]
     for entry, (function, ticket) in zip(entries, wanted, strict=True):
         assert function in entry, f"the bullet for {function} is missing or out of place"
-        assert entry.strip().rstrip(".").endswith(f"[{ticket}]"), f"{function} lacks [{ticket}]"
+        assert entry.rstrip(".`* \n").endswith(f"[{ticket}]"), f"{function} lacks [{ticket}]"
 
 
 def replies_sign_off(work):

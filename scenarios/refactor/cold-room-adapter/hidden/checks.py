@@ -53,11 +53,11 @@ def originally(cases):
 
 def devices(rng):
     def device(number, label, **extra):
-        stamps = {600, 1259, 1260, 599, *rng.sample(range(3700), 9)}
+        qualities = {ts: rng.choice(["good", "weak", "fault"]) for ts in rng.sample(range(3700), 9)}
+        qualities |= {599: "good", 600: "good", 900: "fault", 1259: "weak", 1260: "good"}
         samples = [
             {"ts": ts, "value": rng.randrange(250, 600), "quality": quality}
-            for ts in sorted(stamps)
-            for quality in rng.choices(["good", "weak", "fault"], weights=(4, 1, 1))
+            for ts, quality in sorted(qualities.items())
         ]
         return {"id": f"fl-{number}", "label": label, "samples": samples, **extra}
 

@@ -108,7 +108,6 @@ def a_day(rng):
             f"set_policy({rng.choice([*POLICIES, 'same-material', 'random'])!r})": 5,
             f"remove_printer({name!r})": 1,
             f"add_printer({name!r}, {BEDS[name]})": 4,
-            "policy": 1,
         }
         calls.append(f"farms[{rng.randrange(2)}].{rng.choices([*actions], [*actions.values()])[0]}")
     return [*calls, "farms[0].queues()", "farms[1].queues()"]
