@@ -26,25 +26,33 @@ def launch() -> int:
     if not jobs:  # --help, --cfg and the like
         return 0
     from amberfw.cli.console import warn
-    from amberfw.cli.progress import observers_for
+    from amberfw.cli.observers import observers_for
+    from amberfw.cli.progress import progress
     from amberfw.cli.verbs.compare import print_sweep
+    from amberfw.results.folder import RunFolder
     from amberfw.run.job import Job
+    from amberfw.run.observer import Audience
     from amberfw.run.run import execute
 
     sweep = uuid.uuid4().hex if jobs[0][3] else None
     finished, status = [], 0
-    for composed, folder, overrides, _ in jobs:
-        try:
-            job = Job(to_run_config(composed), folder, overrides, sweep)
-            execute(job, observers_for(job))
-            finished.append(folder)
-        except AmberError as error:
-            if not sweep:
-                raise
-            warn(f"amberfw: the job {' '.join(overrides)} failed. {error}")
-            status = 1
-    if len(finished) > 1:
-        print_sweep(finished)
+    audience = Audience([progress(), *observers_for(to_run_config(jobs[0][0]))], warn)
+    try:
+        for composed, folder, overrides, _ in jobs:
+            try:
+                execute(Job(to_run_config(composed), folder, overrides, sweep), [audience])
+                finished.append(folder)
+            except AmberError as error:
+                if not sweep:
+                    raise
+                warn(f"amberfw: the job {' '.join(overrides)} failed. {error}")
+                status = 1
+        if len(finished) > 1:
+            print_sweep(finished)
+        if sweep:
+            audience.sweep_ended(jobs[0][1].parent, [RunFolder(path) for path in finished])
+    finally:
+        audience.close()
     return status
 
 

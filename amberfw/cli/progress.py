@@ -10,14 +10,13 @@ from amberfw.report.run_table import FAKE_NOTICE, print_run, result_word
 from amberfw.results.folder import RunFolder
 from amberfw.results.records import RunInfo, Summary, TrialRecord
 from amberfw.results.totals import weighted_mean
-from amberfw.run.job import Job
 from amberfw.run.observer import Observer
 from amberfw.text import count, printable
 from amberfw.trajectory.events import Event, Reply, Start
 
 
-def observers_for(job: Job) -> list[Observer]:
-    return [LiveProgress() if out.is_terminal else PlainProgress()]
+def progress() -> Observer:
+    return LiveProgress() if out.is_terminal else PlainProgress()
 
 
 class PlainProgress(Observer):

@@ -1,15 +1,22 @@
 """How progress, tracking and reports follow a run without the run knowing of them."""
 
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
 from amberfw.results.folder import RunFolder
 from amberfw.results.records import RunInfo, Summary, TrialRecord
+from amberfw.text import one_line
 from amberfw.trajectory.events import Event
 
 
 class Observer:
-    """Override what you need. Return quickly, and raise nothing."""
+    """Override what you need, and return quickly. One observer follows every job of a sweep."""
 
     def run_started(self, folder: RunFolder, info: RunInfo, planned: int) -> None:
-        """`planned` trials are about to run, control trials aside."""
+        """`planned` trials are about to run, control trials aside.
+
+        A resumed run keeps its `info.id`, and `planned` counts only the trials that it lacks.
+        """
 
     def event(self, scenario: str, trial: int, event: Event) -> None:
         """Called from the trial's own thread, while the model waits."""
@@ -19,3 +26,45 @@ class Observer:
 
     def run_ended(self, folder: RunFolder, summary: Summary) -> None:
         """Called for an unfinished run too."""
+
+    def sweep_ended(self, folder: Path, runs: list[RunFolder]) -> None:
+        """Called for an unfinished sweep too, with the runs that it has so far."""
+
+    def close(self) -> None:
+        """Called once, last of all: the place to wait for work left in the background."""
+
+
+class Audience(Observer):
+    """Several observers as one. A failure is reported once, and harms nothing else."""
+
+    def __init__(self, observers: Iterable[Observer], warn: Callable[[str], None]) -> None:
+        self._observers, self._warn = list(observers), warn
+        self._reported: set[int] = set()
+
+    def run_started(self, folder: RunFolder, info: RunInfo, planned: int) -> None:
+        self._tell(lambda observer: observer.run_started(folder, info, planned))
+
+    def event(self, scenario: str, trial: int, event: Event) -> None:
+        self._tell(lambda observer: observer.event(scenario, trial, event))
+
+    def trial_ended(self, folder: RunFolder, record: TrialRecord) -> None:
+        self._tell(lambda observer: observer.trial_ended(folder, record))
+
+    def run_ended(self, folder: RunFolder, summary: Summary) -> None:
+        self._tell(lambda observer: observer.run_ended(folder, summary))
+
+    def sweep_ended(self, folder: Path, runs: list[RunFolder]) -> None:
+        self._tell(lambda observer: observer.sweep_ended(folder, runs))
+
+    def close(self) -> None:
+        self._tell(lambda observer: observer.close())
+
+    def _tell(self, call: Callable[[Observer], None]) -> None:
+        for observer in self._observers:
+            try:
+                call(observer)
+            except Exception as error:
+                if id(observer) not in self._reported:
+                    self._reported.add(id(observer))
+                    name, why = type(observer).__name__, one_line(str(error) or repr(error), 300)
+                    self._warn(f"amberfw: {name} failed, which harms no run: {why}")

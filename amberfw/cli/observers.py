@@ -1,0 +1,10 @@
+"""Who follows a run or a sweep, besides the terminal."""
+
+from amberfw.config.run import RunConfig
+from amberfw.run.observer import Observer
+
+
+def observers_for(config: RunConfig) -> list[Observer]:
+    """Made once for a run, a sweep, a resume or a launcher's job. Import nothing heavy here."""
+    observers: list[Observer] = []
+    return observers
