@@ -12,7 +12,8 @@ LIVE_SETUP += llama
 llama: $(LLAMA_SERVER) $(SMOLLM2)-Q8_0.gguf $(SMOLLM2)-Q4_0.gguf ## Install llama-server and convert SmolLM2
 
 smollm2: $(VENV) llama ## Score a real, tiny model on a few scenarios (expect about 0)
-	$(PY) -m amberfw model=smollm2-135m suite=loop_live $(SMOLLM2_OVERRIDES)
+	$(PY) -m amberfw model=smollm2-135m suite=loop_live 'only=[fix-and-stop,read-the-replay]' \
+		model.max_tokens=96 harness.limits.steps=3
 
 .tools/llama/bin/llama-server:
 	@test -n "$(CONDA)" || { echo "Put llama-server on PATH, or install micromamba, mamba or conda to fetch it." >&2; exit 1; }
