@@ -2,7 +2,7 @@ defaults:
   - _self_
   - model: fake
   - harness: v4
-  - kit: "off"
+  - kit: auto  # off, unless kit.path is given
   - suite: all
   - scoring: default
   - sandbox: auto

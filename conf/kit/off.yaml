@@ -1,9 +1,4 @@
-path: null  # a plugin folder, a CLAUDE.md or an AGENTS.md
-env: {}     # variables for the kit's hooks: +kit.env.NAME=value
-parts:      # chiron's; switch off a part of another kit with +kit.parts.NAME=false
-  doctrine: true
-  block: true
-  inventory: true
-  reminder: true
-  guard: true
-  gate: true
+# Off whatever the path, so that `kit=on,off kit.path=DIR` has an arm without the kit.
+defaults: [auto, _self_]
+
+enabled: false

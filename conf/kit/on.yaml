@@ -1,3 +1,3 @@
-defaults: ["off", _self_]
+defaults: [auto, _self_]
 
 path: ${amberfw_path:kits/chiron}
