@@ -125,7 +125,7 @@ def _caveats() -> list[str]:
         "The host's process list shows, and so does whether a path exists.",
         "The modes and times of the user's files can be changed, though not their contents.",
         "A port opened for an agent CLI is open towards every address, not only loopback.",
-        "Commands cannot listen on ports, open terminals, or write to /tmp ($TMPDIR works).",
+        "Commands cannot listen on ports, open terminals, or write to /tmp or /dev/shm.",
     ]
     if version() < _SIGNALS:
         caveats.append("Before Linux 6.12, commands can signal the user's other processes.")
