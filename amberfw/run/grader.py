@@ -58,7 +58,7 @@ class Grader:
         checks = [check for check in (*spec.checks, *spec.rules) if isinstance(check, BaseCheck)]
         outcomes = self._apply(checks, instance, submission)
         if crashed := [c for c in checks if c.id in outcomes and outcomes[c.id].crashed]:
-            with self._untouched(instance, play_reference=True) as reference:
+            with self.untouched(instance, play_reference=True) as reference:
                 for id, outcome in self._apply(crashed, instance, reference).items():
                     if outcome.crashed:
                         raise RigError(
@@ -88,7 +88,7 @@ class Grader:
         values = {check.id: 0.0 for check in instance.spec.checks}
         # An empty reply states no value and no finding; that needs no workspace to show.
         if checks := [c for c in instance.spec.checks if c.kind not in ("answer", "findings")]:
-            with self._untouched(instance) as untouched:
+            with self.untouched(instance) as untouched:
                 values |= {k: v.value for k, v in self._apply(checks, instance, untouched).items()}
         return values
 
@@ -126,7 +126,9 @@ class Grader:
         return outcomes
 
     @contextmanager
-    def _untouched(self, instance: Instance, play_reference: bool = False) -> Iterator[Submission]:
+    def untouched(
+        self, instance: Instance, *, play_reference: bool = False
+    ) -> Iterator[Submission]:
         """The same instance, laid out afresh."""
         with scratch_folder() as workspace:
             lay_out(instance.scenario, workspace, seed=instance.seed, trial=instance.trial)

@@ -64,7 +64,7 @@ def load_suite(paths: Iterable[Path], only: Sequence[str] | None = None) -> list
                 raise UsageError(f"{other.parent} and {file.parent} have one id. Rename either.")
     for name in only or ():
         if name not in files:
-            raise UsageError(f"only: this suite has no scenario '{name}'. {suggest(name, files)}")
+            raise UsageError(f"This suite has no scenario '{name}'. {suggest(name, files)}")
     return [load_scenario(file) for name, file in files.items() if not only or name in only]
 
 

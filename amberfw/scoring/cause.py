@@ -1,9 +1,10 @@
 """Whose fault a failed or invalid trial is, and why it failed."""
 
 import re
+from collections.abc import Iterator
 
 from amberfw.results.records import Cause, CheckResult
-from amberfw.trajectory.events import MAIN_AGENT, Fault, Reply, ToolCall, ToolResult
+from amberfw.trajectory.events import Answer, Fault, Reply, ToolResult
 from amberfw.trajectory.log import Trajectory
 
 INVALID_STOPS: dict[str, Cause] = {"server_error": "server", "rig_error": "rig"}
@@ -25,27 +26,25 @@ def cause_of_failure(trajectory: Trajectory, *, passes_normalised: bool) -> Caus
     """`passes_normalised`: it would have passed, had the harness normalised paths."""
     if passes_normalised or trajectory.stop.reason == "harness_error":
         return "harness"
-    events = [event for event in trajectory.events if event.agent == MAIN_AGENT]
-    replies = [index for index, event in enumerate(events) if isinstance(event, Reply)]
-    if not replies:
-        return "model_work"
-    last = events[replies[-1]]
-    assert isinstance(last, Reply)
-    if trajectory.stop.reason != "done" or any(
-        isinstance(event, ToolCall) for event in events[replies[-1] :]
-    ):
-        recent = [result.status for result in trajectory.of(ToolResult)[-3:]]
-        return "model_format" if recent and set(recent) == {"malformed"} else "model_work"
+    if trajectory.stop.reason != "done":
+        recent = {result.status for result in trajectory.of(ToolResult)[-3:]}
+        if recent != {"malformed"}:
+            return "model_work"
+        return "harness" if trajectory.of(Reply)[-1].left_unread else "model_format"
+    return next(_false_answers(trajectory), "model_work")
 
-    # The harness took this reply for the final answer.
-    leading_up = events[replies[-2] if len(replies) > 1 else 0 : replies[-1]]
-    if not last.text.strip():
-        injected = any(isinstance(event, Fault) for event in leading_up)
-        return "harness" if injected else "model_format"
-    if last.left_unread or (
-        _CALL_IN_TEXT.search(last.text) and not trajectory.start.recovers_calls
-    ):
-        return "harness"
-    if last.finish_reason == "length" or _CALL_MARKUP.search(last.text):
-        return "model_format"
-    return "model_work"
+
+def _false_answers(trajectory: Trajectory) -> Iterator[Cause]:
+    """For each reply that was taken for an answer and was none, whose doing that was."""
+    reply, fault, injected = Reply(text="none yet"), None, False
+    for event in trajectory.events:
+        if isinstance(event, Fault):
+            fault = event.kind
+        elif isinstance(event, Reply):
+            reply, injected, fault = event, fault == "empty_reply", None
+        elif isinstance(event, Answer):
+            bare_call = _CALL_IN_TEXT.search(reply.text) and not trajectory.start.recovers_calls
+            if injected or reply.left_unread or bare_call:
+                yield "harness"
+            elif not event.text.strip() or _CALL_MARKUP.search(event.text):
+                yield "model_format"

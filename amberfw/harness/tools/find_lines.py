@@ -1,7 +1,7 @@
 """Runs in the sandbox: prints the lines that match a regular expression, as path:line:text."""
 
 # pathlib is slow to import.
-# ruff: noqa: PTH
+# ruff: noqa: PTH110, PTH112, PTH113, PTH118, PTH123
 import os
 import re
 import sys

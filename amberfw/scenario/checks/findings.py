@@ -14,6 +14,7 @@ _FINDING = re.compile(
     r"(?<![\w./+-])(?P<path>[\w./+-]+\.\w+):\s?(?:L|lines? )?(?P<first>\d+)"
     r"(?:\s?[-\u2013]\s?(?P<last>\d+))?[\s:|,\u2013\u2014-]+\[?(?P<rest>\w.*)"
 )
+_BLIND_PRECISION = 0.1  # below it, flaws are hit by flagging everything
 _WIDEST_RANGE = 40  # lines; a wider one points at nothing in particular
 
 
@@ -60,7 +61,7 @@ class FindingsCheck(BaseCheck):
         detail = f"found {found} of {len(self.expect)} flaws, with {len(false)} false"
         if missed:
             detail += f"; missed {missed[0].path}:{missed[0].lines[0]}: {missed[0].kinds[0]}"
-        return Share(recall * precision, detail)
+        return Share(recall * precision if precision >= _BLIND_PRECISION else 0.0, detail)
 
 
 def parse_findings(reply: str, kinds: list[str], root: str) -> set[Finding]:

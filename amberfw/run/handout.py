@@ -1,0 +1,109 @@
+"""A scenario laid out for a solver outside the rig, and grading what the solver leaves."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ValidationError
+
+from amberfw.config.base import Settings
+from amberfw.errors import UsageError, explain
+from amberfw.results.records import CheckResult
+from amberfw.run.grader import Grader, Submission
+from amberfw.sandbox.backends import Backend
+from amberfw.sandbox.base import Access
+from amberfw.sandbox.scratch import scratch_folder
+from amberfw.scenario.instance import Instance, copy_workspace, lay_out
+from amberfw.scenario.load import Scenario, load_scenario
+from amberfw.scenario.workspace import snapshot
+from amberfw.scoring.score import correctness
+from amberfw.text import decode
+
+TICKET = ".instance.json"
+
+
+class Ticket(Settings):
+    """Which instance a folder holds. It has no value that a check expects."""
+
+    format_version: Literal[1] = 1
+    scenario: Path
+    digest: str
+    seed: int
+    trial: int
+
+
+@dataclass(frozen=True)
+class Marks:
+    scenario: str
+    passed: bool
+    correctness: float  # 0 to 100
+    checks: list[CheckResult]
+    not_graded: list[str]  # rules about tool calls, which need a trajectory
+
+
+def hand_out(scenario: Scenario, folder: Path, backend: Backend, *, seed: int, trial: int) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise UsageError(f"{folder} is not empty. Name a new folder.")
+    ticket = Ticket(scenario=scenario.file, digest=scenario.digest, seed=seed, trial=trial)
+    with _fresh(scenario, ticket, backend) as (_, instance, untouched):
+        folder.mkdir(parents=True, exist_ok=True)
+        copy_workspace(untouched.workspace, folder / "workspace")
+    turns = instance.spec.prompt
+    for name, prompt in zip(_numbered("prompt", len(turns)), turns, strict=True):
+        (folder / name).write_text(prompt, encoding="utf-8")
+    (folder / TICKET).write_text(ticket.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def grade(folder: Path, backend: Backend, answers: list[str]) -> Marks:
+    """Grades a copy, so the folder stays as it is. With no answers given, reads answer.md."""
+    ticket = _read_ticket(folder)
+    scenario = load_scenario(ticket.scenario)
+    if scenario.digest != ticket.digest:
+        raise UsageError(f"{scenario.file} has changed since it was laid out. Lay it out again.")
+    if not (folder / "workspace").is_dir():
+        raise UsageError(f"{folder} has no workspace folder. Put the work back there.")
+    files = [folder / name for name in _numbered("answer", len(scenario.spec.prompt))]
+    answers = answers or [decode(file.read_bytes()) if file.is_file() else "" for file in files]
+    with _fresh(scenario, ticket, backend) as (grader, instance, fresh), scratch_folder() as copy:
+        copy_workspace(folder / "workspace", copy)
+        root = str(folder.resolve() / "workspace")
+        work = replace(fresh, workspace=copy, after=snapshot(copy), answers=answers, root=root)
+        results = grader.grade(instance, replace(work, calls=None)).results
+    graded = {result.id for result in results}
+    return Marks(
+        scenario=scenario.id,
+        passed=all(result.held for result in results if result.required),
+        correctness=round(100 * correctness([r for r in results if r.role == "outcome"]), 2),
+        checks=results,
+        not_graded=[
+            c.id for c in (*instance.spec.checks, *instance.spec.rules) if c.id not in graded
+        ],
+    )
+
+
+@contextmanager
+def _fresh(
+    scenario: Scenario, ticket: Ticket, backend: Backend
+) -> Iterator[tuple[Grader, Instance, Submission]]:
+    if missing := backend.missing(scenario.spec.requires):
+        raise UsageError(f"{scenario.id} needs {', '.join(missing)}. Install it system-wide.")
+    grader = Grader(backend, Access(hidden=(scenario.folder,)))
+    with scratch_folder() as scratch:
+        instance = lay_out(scenario, scratch, seed=ticket.seed, trial=ticket.trial)
+    with grader.untouched(instance) as untouched:
+        yield grader, instance, untouched
+
+
+def _read_ticket(folder: Path) -> Ticket:
+    try:
+        return Ticket.model_validate_json(decode((folder / TICKET).read_bytes()))
+    except OSError as error:
+        raise UsageError(f"{folder} was not made by `amberfw scenario layout`.") from error
+    except ValidationError as error:
+        raise UsageError(f"{folder / TICKET}: {explain(error)} Lay it out again.") from error
+
+
+def _numbered(stem: str, turns: int) -> list[str]:
+    return [f"{stem}.md"] if turns == 1 else [f"{stem}-{n}.md" for n in range(1, turns + 1)]

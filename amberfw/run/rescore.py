@@ -1,0 +1,58 @@
+"""Scoring a stored run again, from its trajectories and check results alone."""
+
+import shutil
+import time
+import uuid
+from pathlib import Path
+
+import yaml
+from pydantic import ValidationError
+
+from amberfw.config.base import digest
+from amberfw.config.scoring import ScoringConfig
+from amberfw.errors import UsageError, explain
+from amberfw.results.files import write_atomically
+from amberfw.results.folder import CONFIG, CONTROLS, TRIALS, RunFolder, TrialFolder
+from amberfw.scenario.document import read_document
+from amberfw.scenario.grading import Grading
+from amberfw.scoring.record import judge
+
+
+def rescore(original: RunFolder, scoring: ScoringConfig, target: Path) -> RunFolder:
+    """A new run folder. The original is only read."""
+    info, settings = original.info(), scoring.model_dump(mode="json")
+    draft = RunFolder(target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}"))
+    try:
+        draft.path.mkdir(parents=True)
+        (draft.path / TRIALS).touch()
+        for name in (TRIALS, CONTROLS):
+            for record in original.trials(name):
+                stored = original.trial(record.scenario, record.trial)
+                trajectory = stored.trajectory()
+                fields, grading = judge(trajectory, _grading(stored), scoring)
+                copy = draft.trial(record.scenario, record.trial)
+                copy.write(trajectory, stored.diff(), grading.model_dump(mode="json"))
+                draft.add(record.model_copy(update=fields), name)
+        config = read_document(original.path / CONFIG) | {"scoring": settings}
+        write_atomically(draft.path / CONFIG, yaml.safe_dump(config, sort_keys=False))
+        changes = {
+            "id": uuid.uuid4().hex,
+            "name": f"{info.name}_rescored-{digest(settings)[:4]}",
+            "created": time.time(),
+            "sweep": None,
+            "rescored_from": info.id,
+            "digests": info.digests.model_copy(update={"scoring": digest(settings)}),
+        }
+        draft.write_info(info.model_copy(update=changes))
+        draft.write_summary()
+        draft.path.rename(target)
+    finally:
+        shutil.rmtree(draft.path, ignore_errors=True)
+    return RunFolder(target)
+
+
+def _grading(stored: TrialFolder) -> Grading:
+    try:
+        return Grading.model_validate(stored.grading())
+    except ValidationError as error:
+        raise UsageError(f"{stored.path / 'checks.json'}: {explain(error)}") from error
