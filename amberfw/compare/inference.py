@@ -10,7 +10,7 @@ from scipy.special import ndtri
 from amberfw.compare.permutation import ALPHA, DRAWS, Permutations, Stratum, permute
 from amberfw.compare.records import Estimate, Verdict
 from amberfw.compare.runs import SCALE, Run
-from amberfw.compare.unseen import widen
+from amberfw.compare.unseen import mostly_flat, widen
 
 POWER = 0.8
 SMALLEST_WORTH_SETTLING = 20.0  # points
@@ -63,7 +63,7 @@ def trials_needed(sample: Sequence[Stratum], result: Estimate) -> tuple[int, flo
     # With n trials a side, the test's statistic has this variance over n.
     variance = sum(2 * (w / total) ** 2 * float(np.var([*a, *b], ddof=1)) for w, a, b in sample)
     needed = variance * (float(ndtri(1 - result.alpha / 2) + ndtri(POWER)) / size) ** 2
-    if result.widened:
+    if mostly_flat(sample):  # enough trials to meet a failure that rare
         needed = max(needed, -math.log(result.alpha / 2) * SCALE / size / len(sample))
     now = max(min(len(a), len(b)) for _, a, b in sample)
     whole = max(math.ceil(needed), now + 1, math.ceil(_FEWEST_TO_SHOW / len(sample)))

@@ -26,7 +26,7 @@ def widen(
     # The largest share of a run's trials that an outcome could have, and still go unseen.
     in_a, in_b = (1 - (alpha / 2) ** (1 / effective_count(weights, each)) for each in counts)
     below = above = 0.0
-    if 0 in (low, high) or _mostly_flat(sample) or min(map(sum, counts)) < ENOUGH_TRIALS:
+    if 0 in (low, high) or mostly_flat(sample) or min(map(sum, counts)) < ENOUGH_TRIALS:
         a = fmean([fmean(stratum.a) for stratum in sample], weights=weights)
         b = fmean([fmean(stratum.b) for stratum in sample], weights=weights)
         seen = float(ndtri(1 - alpha / 2)) * _standard_error(sample)
@@ -44,7 +44,7 @@ def effective_count(weights: Sequence[float], counts: Sequence[int]) -> float:
     return sum(weights) ** 2 / sum(w * w / n for w, n in zip(weights, counts, strict=True))
 
 
-def _mostly_flat(sample: Sequence[Stratum]) -> bool:
+def mostly_flat(sample: Sequence[Stratum]) -> bool:
     varying = sum(len({*a, *b}) > 1 for _, a, b in sample)
     return varying < ENOUGH_VARYING and 2 * varying <= len(sample)
 

@@ -1,5 +1,6 @@
 """Verdicts on many runs, for the terminal."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
@@ -57,7 +58,7 @@ def render_against(result: Against) -> Iterator[RenderableType]:
     if any(one.a.fake or one.b.fake for one in each):
         yield line(f"{FAKE}.")
     yield from notes(
-        [one.sentence for one in each if one.difference is not None and len(one.factors) > 1]
+        [f"{o.b.name} differs in {' and '.join(o.factors)}." for o in each if len(o.factors) > 1]
         + [note for one in each for note in one.notes]
     )
 
@@ -124,7 +125,7 @@ def _reading(results: Sequence[Comparison]) -> Iterator[Text]:
             + ("They are at the ceiling, which hides any effect." if ceiling else advice)
         )
     if any(len(one.factors) > 1 for one in results):
-        yield line("Where more than one of model, harness and kit differs, none gets the credit.")
+        yield line("Where two of model, harness and kit differ, a difference is laid on neither.")
     yield from map(line, dict.fromkeys(one.sentence for one in results if one.difference is None))
 
 
@@ -138,4 +139,5 @@ def _kit_effect(result: Comparison) -> Iterator[Text]:
             f"{count(sum(hooks.false_claims.values()), 'false claim')}; "
             f"{len(result.ceiling)} of {count(result.scenarios, 'scenario')} at the ceiling."
         )
-        yield line(f"Each check: amberfw compare {result.a.path} {result.b.path}")
+        folders = shlex.join([str(result.a.path), str(result.b.path)])
+        yield line(f"For each check: amberfw compare {folders}")

@@ -1,4 +1,6 @@
+import itertools
 import math
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -111,3 +113,17 @@ def test_two_trials_are_calibrated(world):
 def test_rare_failures_in_the_smaller_run_are_covered():
     world = next(world for world in WORLDS if world.name == "ceiling, 49")
     assert simulate(world, (2, 8), world.gain, 100)["covered"] >= 0.92
+
+
+def test_of_all_the_ways_to_deal_the_same_scores_at_most_5_percent_have_a_direction():
+    def deals(weight, scores):
+        hands = itertools.combinations(scores, 2)
+        return [Stratum(weight, a, [s for s in scores if s not in a]) for a in hands]
+
+    pools = [
+        deals(1, [0, 130, 710, 1000]),
+        deals(3, [20, 875, 901, 990]),
+        deals(2, [5, 60, 333, 648]),
+    ]
+    verdicts = Counter(estimate([sample])[0].verdict for sample in itertools.product(*pools))
+    assert verdicts == {"a_better": 5, "b_better": 5, "not_enough_data": 206}
