@@ -86,7 +86,7 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             request = json.loads(body)
             heard = wire.hear(request)
-            said = actor().respond(heard)
+            said = converse(actor().respond, heard)
         except Exception as error:
             return self._refuse(400, f"The fake model failed: {type(error).__name__}: {error}")
         if request.get("stream"):

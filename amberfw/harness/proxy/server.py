@@ -83,7 +83,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             self.refuse(401, "Use the address and the key that amberfw put in the environment.")
             return
-        path = re.sub(rf"^/*({proxy.key})?(/+v1)*/*", "", url.path).rstrip("/")
+        path = re.sub(rf"^(/+{proxy.key})?(/+v1)*/*", "", url.path).rstrip("/")
         target = f"{path}?{url.query}" if url.query else path
         try:
             body = self._body()

@@ -12,7 +12,7 @@ from amberfw.config.model import ModelConfig
 from amberfw.errors import UsageError
 from amberfw.model.chat import EndlessReply
 from amberfw.model.http import api_key, base_url, open_client, redact
-from amberfw.model.preflight import TIMEOUT_SECONDS, Inquiry
+from amberfw.model.inquiry import Inquiry
 from amberfw.model.protocols.base import Wire
 from amberfw.model.reply import MAX_BYTES
 
@@ -81,8 +81,8 @@ class Upstream:
 
 def require(wire: Wire, model: ModelConfig, harness: str) -> None:
     """An empty request is refused at no cost, and how it is refused shows if the path exists."""
-    with open_client(model, TIMEOUT_SECONDS) as http:
-        inquiry, key = Inquiry(model, http), api_key(model)
+    with contextlib.closing(Inquiry(model)) as inquiry:
+        key = api_key(model)
         headers = {"x-api-key": key} if key and wire.path == "messages" else {}
         response = inquiry.ask("POST", wire.path, json={"model": model.name}, headers=headers)
         web_page = response.is_success and "html" in response.headers.get("Content-Type", "")
