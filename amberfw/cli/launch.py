@@ -14,6 +14,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from amberfw.cli.main import VERBS
+from amberfw.cli.shell_lines import quoted
 from amberfw.config.compose import HYDRA_VERSION, register_resolvers, to_run_config, usage_error
 from amberfw.errors import AmberError, UsageError, suggest
 from amberfw.resources import CONF
@@ -22,6 +23,7 @@ from amberfw.resources import CONF
 def launch() -> int:
     """Hydra composes every job first; then they run."""
     _refuse_unknown_verb(sys.argv[1:])
+    sys.argv[1:] = map(quoted, sys.argv[1:])
     jobs = _compose_jobs()
     if not jobs:  # --help, --cfg and the like
         return 0
