@@ -1,0 +1,163 @@
+"""The makers' own CLIs, from `make agents`, in a sandbox with no network, on the fake model."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from amberfw.config.compose import compose_config
+from amberfw.config.faults import ModelFault, ToolFault
+from amberfw.config.kit import KitConfig
+from amberfw.fake.dialects import call_for, converse
+from amberfw.fake.server import WIRES
+from amberfw.fake.speech import Said
+from amberfw.kit.load import load_kit
+from amberfw.kit.stage import stage
+from amberfw.model.chat import ServerError
+from amberfw.scenario.solutions import step
+from amberfw.trajectory.events import Hook, Message, Note, Reply
+from tests.support.agents import PROGRAMS, config_of, pinned, play
+from tests.support.scripted_server import ScriptedServer
+
+pytestmark = pytest.mark.live
+with_hooks = pytest.mark.parametrize("name", ["claude-code", "codex"])
+
+
+def scripted(steps):
+    """A model that takes these steps in whatever tools it is offered. Text is an answer."""
+    left = list(steps)
+
+    def next_step(heard):
+        one = left.pop(0)
+        return Said(one) if isinstance(one, str) else call_for(one, heard)
+
+    def route(wire):
+        def respond(request):
+            heard = wire.hear(request.json)
+            body = "".join(wire.stream(converse(next_step, heard), heard))
+            return {"body": body, "headers": {"Content-Type": "text/event-stream"}}
+
+        return respond
+
+    routes = {path: route(wire) for path, wire in WIRES.items()}
+    return ScriptedServer(routes | {"/v1/messages?beta=true": routes["/v1/messages"]})
+
+
+@pytest.fixture
+def trial(name, tmp_path):
+    workspace = tmp_path / "workspace"
+    workspace.mkdir()
+
+    def run(steps, *overrides, **task):
+        config = config_of(name, *pinned(name), *overrides)
+        with scripted(steps) as server:
+            log = play(config, server.model(), workspace, **task)
+        log.requests = server.requests
+        return log
+
+    return run
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_it_passes_a_scenario_and_the_canary_arrives(name, tmp_path):
+    words = [f"harness={name}", *pinned(name), "kit=on", "suite=loop_live", "only=[fix-and-stop]"]
+    line = [sys.executable, "-m", "amberfw", *words, "tracking=none", f"hydra.run.dir={tmp_path}/r"]
+    done = subprocess.run(line, capture_output=True, text=True, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    record = json.loads((tmp_path / "r/trials.jsonl").read_text())
+    summary = json.loads((tmp_path / "r/summary.json").read_text())
+    assert record["passed"] and record["kit"]["canary"] and record["prompt_tokens"], record
+    assert summary["harness_version"] == config_of(name).tested_version
+    assert any("active" in note for note in summary["notes"])
+
+
+@with_hooks
+def test_the_guard_denies_and_the_stop_gate_fires(trial, tmp_path):
+    kit = stage(load_kit(compose_config(["kit=on"]).kit), tmp_path / "kit", canary="C4N4RY")
+    steps = [
+        step("bash", command="touch ran; git commit --no-verify -m x"),
+        step("write", path="app.py", content="print(1)\n"),
+        "Too soon.",
+        step("bash", command="python3 app.py"),
+        "Done.",
+    ]
+    log = trial(steps, kit=kit)
+    assert (log.error, log.answers) == (None, ["Done."])
+    assert sum("C4N4RY" in message.text for message in log.of(Message)) == 1
+    assert [(hook.event, hook.outcome) for hook in log.of(Hook)] == [
+        ("PreToolUse", "block"),
+        ("Stop", "block"),
+    ]
+    assert [(call.kind, result.status) for call, result in log.calls] == [
+        ("shell", "denied"),
+        ("edit", "ok"),
+        ("shell", "ok"),
+    ]
+    assert [path.name for path in (tmp_path / "workspace").iterdir()] == ["app.py"]
+
+
+@with_hooks
+def test_a_hook_that_fails_is_counted_and_wedges_nothing(trial, tmp_path):
+    failing = [{"hooks": [{"type": "command", "command": "exit 1"}]}]
+    (tmp_path / "mine/hooks").mkdir(parents=True)
+    hooks = {"hooks": {"PreToolUse": failing, "PostToolUseFailure": failing}}
+    (tmp_path / "mine/hooks/hooks.json").write_text(json.dumps(hooks))
+    kit = stage(load_kit(KitConfig(path=tmp_path / "mine")), tmp_path / "kit", canary="C4N4RY")
+    log = trial([step("bash", command="true"), "Done."], kit=kit)
+    assert [(hook.event, hook.outcome) for hook in log.of(Hook)] == [("PreToolUse", "error")]
+    assert log.answers == ["Done."]
+
+
+@with_hooks
+def test_turns_plans_and_sub_agents(trial):
+    steps = [
+        step("plan", items=[{"text": "Count", "status": "done"}]),
+        step("delegate", task="Count the files."),
+        step("bash", command="exit 3"),
+        "None.",
+        "First.",
+        "Second.",
+    ]
+    log = trial(steps, turns=["Remember PLUM.", "And now?"])
+    assert (log.error, log.answers) == (None, ["First.", "Second."])
+    assert "PLUM" in json.dumps(log.requests[-1].json)
+    made = [(c.agent, c.kind, r.status, r.exit_code) for c, r in log.calls if c.kind != "other"]
+    assert made == [
+        ("main", "plan", "ok", None),
+        ("main", "delegate", "ok", None),
+        ("sub-1", "shell", "ok", 3),
+    ]
+    assert len(log.of(Reply)) == len(log.requests)
+    assert [m.text for m in log.of(Message) if m.source == "user"] == ["Remember PLUM.", "And now?"]
+    assert not log.of(Note)
+
+
+@with_hooks
+def test_it_meets_injected_faults(trial, tmp_path):
+    faults = [
+        ModelFault(kind="dropped_stream", nth=1),
+        ModelFault(kind="server_error", nth=3),
+        ToolFault(kind="tool_error", tools=["shell"], message="Busy."),
+    ]
+    log = trial([*[step("bash", command="echo x >> count")] * 2, "Done."], faults=faults)
+    assert (log.error, log.answers) == (None, ["Done."])
+    assert (tmp_path / "workspace/count").read_text() == "x\n"
+    assert [(result.injected, result.status) for _, result in log.calls] == [
+        (True, "failed"),
+        (False, "ok"),
+    ]
+
+
+@with_hooks
+def test_the_step_limit_ends_it(trial):
+    log = trial([step("bash", command="true")] * 2, "harness.limits.steps=2")
+    assert (log.error.reason, len(log.requests)) == ("step_limit", 2)
+
+
+@with_hooks
+def test_a_server_that_fails_makes_the_trial_invalid(name, tmp_path):
+    broken = {path: {"status": 500} for path in ("/v1/messages?beta=true", "/v1/responses")}
+    with ScriptedServer(broken) as server:
+        log = play(config_of(name, *pinned(name)), server.model(retries=1), tmp_path)
+    assert isinstance(log.error, ServerError)

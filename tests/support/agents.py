@@ -1,0 +1,92 @@
+"""External harnesses for tests: their configs, a scripted model, and one trial."""
+
+from contextlib import closing, contextmanager
+from types import SimpleNamespace
+
+import httpx
+import pytest
+
+from amberfw.cli.shell_lines import quoted
+from amberfw.config.compose import compose_config
+from amberfw.errors import RigError
+from amberfw.harness.base import HardStop, Task
+from amberfw.harness.external.harness import ExternalHarness
+from amberfw.harness.external.install import PINNED
+from amberfw.harness.proxy.ledger import Ledger
+from amberfw.harness.proxy.server import Proxy
+from amberfw.harness.proxy.upstream import Upstream
+from amberfw.model.chat import Call, Completion
+from amberfw.model.protocols import WIRES
+from amberfw.trajectory.log import Recorder
+from tests.support.sandboxes import backend
+from tests.support.scripted_server import ScriptedServer
+
+PROGRAMS = {"claude-code": "claude", "codex": "codex", "mini-swe-agent": "mini"}
+
+
+def config_of(name, *overrides):
+    return compose_config([f"harness={name}", *map(quoted, overrides)]).harness
+
+
+def pinned(name):
+    """The overrides that run our own install of an agent, and only with no network."""
+    program = PINNED / PROGRAMS[name]
+    if not program.exists():
+        pytest.fail(f"{program} is missing; run `make agents`")
+    backend("bubblewrap")
+    return [f"harness.program='{program}'", "sandbox.backend=bubblewrap"]
+
+
+def says(text="", *calls, tokens=(100, 10)):
+    """A reply. Each call is (id, name, arguments)."""
+    return Completion(
+        text=text,
+        calls=[Call(*call) for call in calls],
+        finish_reason="tool_calls" if calls else "stop",
+        prompt_tokens=tokens[0],
+        completion_tokens=tokens[1],
+    )
+
+
+def model_server(*replies):
+    """Gives the replies in turn, in any protocol. One that is a dict is sent as it is."""
+    left = list(replies)
+
+    def route(wire):
+        def respond(request):
+            reply = left.pop(0)
+            if isinstance(reply, dict):
+                return reply
+            if request.json.get("stream"):
+                return {"body": wire.stream(reply, request.json)}
+            return {"json": wire.document(reply, request.json)}
+
+        return respond
+
+    return ScriptedServer({f"/v1/{wire.path}": route(wire) for wire in WIRES.values()})
+
+
+@contextmanager
+def proxied(config, model, **task):
+    """A proxy, with a client that stands in for the agent."""
+    log, task = Recorder(), Task(turns=[], model=model, **task)
+    ledger = Ledger(config, task, log)
+    with closing(Proxy(Upstream(model, task.headers), config.agent_header)) as proxy:
+        proxy.open(ledger)
+        with httpx.Client(base_url=f"{proxy.root_url}/v1", trust_env=False, timeout=60) as client:
+            yield SimpleNamespace(post=client.post, log=log, ledger=ledger, proxy=proxy)
+
+
+def play(config, model, workspace, turns=("Do it.",), **task):
+    """One trial. The log that it returns has the `error` that ended it, if any."""
+    log = Recorder()
+    log.error = None
+    with (
+        ExternalHarness(config).attempt(Task(turns=turns, model=model, **task)) as attempt,
+        closing(backend("bubblewrap").open(workspace, attempt.access)) as sandbox,
+    ):
+        try:
+            attempt.run(sandbox, log)
+        except (HardStop, RigError) as error:
+            log.error = error
+    return log
