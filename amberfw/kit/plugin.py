@@ -5,7 +5,15 @@ import re
 import shlex
 from typing import Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
 
 from amberfw.config.base import Settings
 from amberfw.errors import UsageError, explain
@@ -36,7 +44,7 @@ class Handler(Foreign):
     type: Literal["command", "prompt", "agent", "http", "mcp_tool"]
     command: str = ""
     args: list[str] | None = None
-    timeout: int | float = Field(default=60, gt=0)
+    timeout: float = Field(default=60, gt=0)
     background: bool = Field(default=False, alias="async")
     condition: str = Field(default="", alias="if")
 
@@ -44,7 +52,14 @@ class Handler(Foreign):
     def _has_command(self) -> Self:
         if self.type == "command" and not self.command.strip():
             raise ValueError('a hook of type "command" needs a "command"; add one')
+        if "\0" in self.line:
+            raise ValueError("its command holds a NUL character; remove it")
         return self
+
+    @field_serializer("timeout")
+    def _whole_seconds(self, timeout: float) -> int | float:
+        """Codex refuses 20.0."""
+        return int(timeout) if timeout == int(timeout) else timeout
 
     @property
     def runnable(self) -> bool:

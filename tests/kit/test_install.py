@@ -75,6 +75,7 @@ def test_settings_are_merged_and_later_edits_kept(tmp_path):
     merged = json.loads(real.read_text())
     assert merged["hooks"]["PreToolUse"][0] == THEIRS["hooks"]["PreToolUse"][0]
     assert len(merged["hooks"]) == 4
+    assert repr(merged["hooks"]["Stop"][0]["hooks"][0]["timeout"]) == "20"
     real.write_text(json.dumps(merged | {"model": "opus"}))
     kit("uninstall", tmp_path)
     assert json.loads(real.read_text()) == THEIRS | {"model": "opus"}

@@ -79,6 +79,7 @@ HOOKS = "hooks/hooks.json"
         (HOOKS, {"hooks": {}}, "no instructions and no hooks"),
         (HOOKS, {"hooks": {"PreTooluse": [hook("x")]}}, "Did you mean 'PreToolUse'"),
         (HOOKS, {"hooks": {"Stop": [hook("x", "(")]}}, "matcher: not a regular expression"),
+        (HOOKS, {"hooks": {"Stop": [hook("x\0")]}}, "NUL character"),
         (HOOKS, {"hooks": {"Stop": [hook(" ")]}}, 'needs a "command"'),
         (HOOKS, {"hooks": {"Stop": [hook("x", timeout=0)]}}, "Stop.0.hooks.0.timeout"),
         (HOOKS, {"hooks": {"Stop": [hook('sh "${CLAUDE_PLUGIN_ROOT}/a.sh"')]}}, "names a.sh"),
