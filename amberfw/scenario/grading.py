@@ -11,6 +11,7 @@ from amberfw.results.records import FORMAT_VERSION, CheckResult
 from amberfw.scenario.checks.base import BaseCheck
 from amberfw.scenario.instance import Instance
 from amberfw.scenario.schema import ToolRule
+from amberfw.scenario.scripts import despite_parser_races
 from amberfw.scenario.work import NoTrajectory, Work
 from amberfw.text import one_line
 
@@ -33,7 +34,9 @@ class Grading(Settings):
 
 def apply_check(check: BaseCheck, work: Work, key: str) -> Outcome:
     try:
-        share = check.apply(replace(work, rng=Random(f"{key}/{check.id}")))
+        share = despite_parser_races(
+            lambda: check.apply(replace(work, rng=Random(f"{key}/{check.id}")))
+        )
     except (RigError, NoTrajectory):
         raise
     except AssertionError as failure:

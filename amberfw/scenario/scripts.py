@@ -11,12 +11,25 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
+from amberfw.errors import RigError
+
 T = TypeVar("T")
+RACE_ATTEMPTS = 10
 
 
 def load_function(path: Path, name: str) -> Callable[..., Any]:
     function: Callable[..., Any] = getattr(_module(path, path.read_bytes()), name)
     return function
+
+
+def despite_parser_races(function: Callable[[], T]) -> T:
+    """Call it, again if need be: on some Pythons `ast.parse` fails when two threads are in it."""
+    for _ in range(RACE_ATTEMPTS):
+        try:
+            return function()
+        except SystemError as error:  # CPython's gh-106905
+            failure = error
+    raise RigError(f"Python failed while grading ({failure}). Upgrade it.") from failure
 
 
 def within(seconds: float, function: Callable[[], T]) -> T:

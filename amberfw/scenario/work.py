@@ -12,6 +12,7 @@ from random import Random
 from typing import Any
 
 from amberfw.sandbox.base import Completed, FileError, Sandbox
+from amberfw.scenario.scripts import despite_parser_races
 from amberfw.scenario.workspace import Snapshot, changed_paths
 from amberfw.text import decode, one_line
 from amberfw.trajectory.events import ToolCall, ToolResult
@@ -92,7 +93,8 @@ class Work:
         report = f"{sandbox.home}/{uuid.uuid4().hex}"
         completed = self.run(_probe_command(), stdin=ascii((list(snippets), inputs, report)))
         try:
-            observed: list[dict[str, Any]] = ast.literal_eval(sandbox.read(report).decode())
+            text = sandbox.read(report).decode()
+            observed: list[dict[str, Any]] = despite_parser_races(lambda: ast.literal_eval(text))
         except (FileError, ValueError, SyntaxError) as error:
             said = one_line(completed.stderr[-300:])
             raise RuntimeError(f"the code under test ended without a result. {said}") from error
