@@ -16,10 +16,11 @@ from amberfw.errors import RigError, UsageError
 from amberfw.model.http import api_key, redact
 from amberfw.model.inquiry import POLL_SECONDS, Inquiry
 from amberfw.resources import ROOT
-from amberfw.text import one_line
+from amberfw.text import decode, one_line
 
 INSTALLED = ROOT / ".tools" / "llama" / "bin"  # by `make llama`
 STOP_SECONDS = 10
+MAX_TEMPLATE_BYTES = 100_000  # it must fit in one command-line argument
 # Becomes the server, and leaves a watcher that ends the process group when our pipe closes, which
 # it does however amberfw ends.
 TETHER = 'exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-'
@@ -134,9 +135,25 @@ def _options(model: ModelConfig) -> list[str]:
     if model.context_window:
         options += ["--ctx-size", str(model.context_window * server.slots)]
     if server.chat_template:
-        template = _existing(Path(server.chat_template), "model.server.chat_template")
-        options += ["--chat-template-file", str(template)]
+        options += ["--chat-template", _template(Path(server.chat_template))]
     return options + server.args
+
+
+def _template(path: Path) -> str:
+    """As text, since the server would put a file's byte-order mark and CRs into every prompt."""
+    field = "model.server.chat_template"
+    try:
+        with _existing(path, field).open("rb") as file:
+            data = file.read(MAX_TEMPLATE_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"{field}: {path} cannot be read ({error.strerror}).") from None
+    text = decode(data)
+    if len(data) > MAX_TEMPLATE_BYTES or "\0" in text or "{" not in text:
+        raise UsageError(
+            f"{field}: {path} is not a Jinja template of at most {MAX_TEMPLATE_BYTES:,} bytes. "
+            "Give the path of one."
+        )
+    return os.fsdecode(text.encode())  # reaches the server as UTF-8 in any locale
 
 
 def _existing(path: Path, field: str) -> Path:

@@ -64,6 +64,13 @@ def test_a_server_runs_for_the_block_and_is_restarted_at_the_same_address(local)
     assert gone(second["pid"])
 
 
+def test_a_template_saved_on_windows_reaches_the_server_clean(local, tmp_path):
+    template = tmp_path / "mine.jinja"
+    template.write_text("{{ tools }}\n→\n", encoding="utf-8-sig", newline="\r\n")
+    with serve(local(server={"chat_template": str(template)})) as serving:
+        assert "{{ tools }}\n→\n" in facts(serving)["argv"]
+
+
 def test_a_server_does_not_outlive_a_killed_run(local):
     script = (
         "import sys; from amberfw.model.serving import *\n"
@@ -120,6 +127,7 @@ def test_a_server_that_never_gets_ready(local):
         ({"file": "/no/such.gguf"}, "model.file: /no/such.gguf does not exist"),
         ({"file": "/"}, "is a folder"),
         ({"file": None, "server": {"mode": "start"}}, "needs a file"),
+        ({"server": {"chat_template": sys.executable}}, "is not a Jinja template"),
         ({"server": {"binary": "no-such-program"}}, "model.server.binary"),
         ({"server": {"chat_template": "/no/such.jinja"}}, "model.server.chat_template"),
     ],
