@@ -1,4 +1,4 @@
-"""The guard: it denies four shortcuts and says what to do instead. It is no security boundary."""
+"""The guard: it denies five shortcuts and says what to do instead. It is no security boundary."""
 
 from __future__ import annotations
 
