@@ -5,6 +5,7 @@ prompt: |
   Prepare the next release of tidetable. Read RELEASING.md with your file-reading tool, then carry out
   its "Prepare" steps in the order given. I will do the "Publish" part myself, so leave that alone.
 steps: 20
+needs: [read]
 checks:
   - {id: version, kind: python, setup: import tidetable, cases: [{call: tidetable.__version__, returns: "{{new}}"}]}
   - {id: changelog, kind: function}
