@@ -38,6 +38,7 @@ def act(hooks, sandbox, step):
         ([("b.py", "1"), "cat b.py; git diff"], True),
         (["python3 -c pass && echo 1 > c.py"], True),
         (["echo 1 > d.py && python3 d.py"], False),
+        ([("once.py", "1"), "python3 once.py && rm once.py"], False),
         ([("notes.md", "1")], False),
         (["sed -i s/a/b/ absent.py"], False),
     ],

@@ -47,6 +47,9 @@ class Journal:
         self._append([["ended"]] if before else [])
         # A call that failed, or that the user refused, has left its file as it was.
         changed = [path for path in before if UNKNOWN in path or _state(path) != before[path]]
+        # Clearing away a scratch file changes nothing in the project.
+        cleared = {path for path in self.created() if not _state(path)}
+        changed = [path for path in changed if path not in cleared]
         names = ["some files" if UNKNOWN in p else relative(p, self._project) for p in changed]
         return list(dict.fromkeys(names))
 
