@@ -1,5 +1,6 @@
 """Who follows a run or a sweep, besides the terminal."""
 
+from amberfw.cli.console import warn
 from amberfw.config.run import RunConfig
 from amberfw.run.observer import Observer
 
@@ -7,4 +8,8 @@ from amberfw.run.observer import Observer
 def observers_for(config: RunConfig) -> list[Observer]:
     """Made once for a run, a sweep, a resume or a launcher's job. Import nothing heavy here."""
     observers: list[Observer] = []
+    if config.tracking.backend == "mlflow":
+        from amberfw.tracking.tracker import Tracker
+
+        observers.append(Tracker(config.tracking.patience_seconds, warn))
     return observers

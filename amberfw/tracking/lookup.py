@@ -5,25 +5,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from amberfw.errors import AmberError, UsageError, suggest
+from amberfw.tracking.connection import FOLDER_TAG, ID_TAG, Connection, pages
+from amberfw.tracking.store import Store
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
 
-FOLDER_TAG = "amberfw.folder"
-ID_TAG = "amberfw.run_id"
-_SQLITE = "sqlite:///"
-
 
 def find_run_folder(name_or_id: str) -> Path:
     """Takes MLflow's id of a run, amberfw's id of it, or its name."""
-    uri = os.environ.get("MLFLOW_TRACKING_URI") or f"{_SQLITE}{Path.cwd() / 'outputs/mlflow.db'}"
-    database = Path(uri.removeprefix(_SQLITE).partition("?")[0])
-    if uri.startswith(_SQLITE) and not database.is_file():  # opening it would create it
+    store = Store.current()
+    if store.database and not store.database.is_file():  # opening it would create it
         raise UsageError(
-            f"'{name_or_id}' is not a folder, and there is no MLflow store at {database} "
+            f"'{name_or_id}' is not a folder, and there is no MLflow store at {store} "
             "to look it up in. Give the path of a run folder."
         )
-    runs = [run for run in _all_runs(uri) if FOLDER_TAG in run.data.tags]
+    runs = [run for run in _all_runs(store) if FOLDER_TAG in run.data.tags]
     found = [run for run in runs if name_or_id in (run.info.run_id, run.data.tags.get(ID_TAG))]
     found = found or [run for run in runs if run.info.run_name == name_or_id]
     folders = {run.data.tags[FOLDER_TAG] for run in found}
@@ -39,23 +36,14 @@ def find_run_folder(name_or_id: str) -> Path:
     return folder
 
 
-def _all_runs(uri: str) -> list["Run"]:
-    os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
-    os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "ERROR")
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
-    from mlflow import MlflowClient
-
+def _all_runs(store: Store) -> list["Run"]:
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "10")
     try:
-        client = MlflowClient(uri)
-        experiments = [each.experiment_id for each in client.search_experiments()]
-        page = client.search_runs(experiments)
-        runs = list(page)
-        while page.token:
-            page = client.search_runs(experiments, page_token=page.token)
-            runs += page
-    except Exception as error:  # each store has its own, and their text may hold a password
+        client = Connection(store).client
+        experiments = [each.experiment_id for each in pages(client.search_experiments)]
+        return list(pages(client.search_runs, experiments))
+    except Exception as error:  # each store has its own
         raise AmberError(
-            f"Cannot read the MLflow store ({type(error).__name__}). "
+            f"Cannot read the MLflow store. {store.explain(error)} "
             "Check MLFLOW_TRACKING_URI, or give the path of a run folder."
         ) from error
-    return runs

@@ -1,0 +1,74 @@
+"""Log run folders to MLflow. What it already has is brought up to date, never doubled."""
+
+import argparse
+from contextlib import ExitStack
+from pathlib import Path
+
+from amberfw.cli.console import say, warn
+from amberfw.config.tracking import PATIENCE_SECONDS
+from amberfw.errors import AmberError, UsageError
+from amberfw.results.folder import RunFolder, find_runs
+from amberfw.text import count
+from amberfw.tracking.store import DATABASE, Store
+from amberfw.tracking.worker import Kind, StoreError, Worker
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folders",
+        nargs="*",
+        type=Path,
+        default=[DATABASE.parent],
+        metavar="FOLDER",
+        help="a run's folder, or one with runs below it (default: outputs)",
+    )
+    parser.add_argument(
+        "--patience",
+        type=float,
+        default=PATIENCE_SECONDS,
+        metavar="SECONDS",
+        help="how long the store may stay silent (default: %(default)g)",
+    )
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    if not arguments.patience > 0:
+        raise UsageError("--patience takes seconds above 0, such as --patience 60.")
+    runs, store = _runs(arguments.folders), Store.current()
+    store.check()
+    say(f"Logging {count(len(runs), 'run')} to {store}")
+    sweeps = {run.info().sweep: run for run in runs}
+    worker = Worker(arguments.patience)
+    with ExitStack() as stack:
+        stack.callback(worker.stop)
+        logged = [_log(worker, "ended", run) for run in runs]
+        logged += [_log(worker, "sweep", run) for sweep, run in sweeps.items() if sweep]
+    if not all(logged):
+        return 1
+    say("MLflow is up to date. To open it: amberfw ui")
+    return 0
+
+
+def _runs(folders: list[Path]) -> list[RunFolder]:
+    """Each run once, even if it was copied or named twice."""
+    runs: dict[str, RunFolder] = {}
+    for folder in map(Path.expanduser, folders):
+        if not (found := find_runs(folder)):
+            problem = "holds no run" if folder.is_dir() else "is not a folder"
+            raise UsageError(f"{folder} {problem}. Give a run's folder, or one with runs below it.")
+        runs |= {run.info().id: run for run in found}
+    return list(runs.values())
+
+
+def _log(worker: Worker, kind: Kind, run: RunFolder) -> bool:
+    try:
+        worker.sync(kind, run.path.absolute())
+    except StoreError as error:
+        raise AmberError(f"Cannot log to MLflow. {error}") from error
+    except AmberError as error:
+        what = f"the sweep of {run.path}" if kind == "sweep" else run.path
+        warn(f"amberfw: {what} was not logged. {error}")
+        return False
+    if kind != "sweep":
+        say(f"  {run.path}")
+    return True
