@@ -39,7 +39,9 @@ def dispatch(words: list[str]) -> int:
         verb = importlib.import_module(f"amberfw.cli.verbs.{words[0]}")
         parser = argparse.ArgumentParser(prog=f"amberfw {words[0]}", description=verb.__doc__)
         verb.configure(parser)
-        return int(verb.execute(parser.parse_args(words[1:])))
+        # Flags may stand between a verb's other words, which argparse cannot do for sub-commands.
+        parse = parser.parse_args if parser._subparsers else parser.parse_intermixed_args
+        return int(verb.execute(parse(words[1:])))
     return int(importlib.import_module("amberfw.cli.launch").launch())
 
 

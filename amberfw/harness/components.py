@@ -1,6 +1,8 @@
 """Building the tools and disciplines that a harness config names."""
 
+import sys
 from collections.abc import Mapping
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
@@ -30,4 +32,6 @@ def build_all(
 
 def _class(target: str) -> Any:
     module, _, name = target.rpartition(".")
+    if (here := str(Path.cwd())) not in sys.path:  # `python -m amberfw` has it; `amberfw` does not
+        sys.path.append(here)
     return resolve_name(f"{module}:{name}")

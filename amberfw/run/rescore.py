@@ -13,7 +13,6 @@ from amberfw.config.scoring import ScoringConfig
 from amberfw.errors import UsageError, explain
 from amberfw.results.files import write_atomically
 from amberfw.results.folder import CONFIG, CONTROLS, TRIALS, RunFolder, TrialFolder
-from amberfw.scenario.document import read_document
 from amberfw.scenario.grading import Grading
 from amberfw.scoring.record import judge
 
@@ -33,7 +32,7 @@ def rescore(original: RunFolder, scoring: ScoringConfig, target: Path) -> RunFol
                 copy = draft.trial(record.scenario, record.trial)
                 copy.write(trajectory, stored.diff(), grading.model_dump(mode="json"))
                 draft.add(record.model_copy(update=fields), name)
-        config = read_document(original.path / CONFIG) | {"scoring": settings}
+        config = yaml.safe_load((original.path / CONFIG).read_bytes()) | {"scoring": settings}
         write_atomically(draft.path / CONFIG, yaml.safe_dump(config, sort_keys=False))
         changes = {
             "id": uuid.uuid4().hex,

@@ -20,6 +20,21 @@ MAX_VALUES = 100_000
 _TAG = "tag:yaml.org,2002:"
 
 
+class WrittenFloat(float):
+    """A number that remembers its spelling: where text is wanted, 1.10 is not 1.1."""
+
+    written: str
+
+    def __str__(self) -> str:
+        return self.written
+
+
+def _written_float(loader: "_Loader", node: yaml.ScalarNode) -> WrittenFloat:
+    number = WrittenFloat(loader.construct_yaml_float(node))
+    number.written = node.value
+    return number
+
+
 class _Loader(_SafeLoader):
     """Reads `no`, `on`, `010`, `12:30` and dates as the text they are; refuses a repeated key."""
 
@@ -37,6 +52,7 @@ class _Loader(_SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+_Loader.add_constructor(_TAG + "float", _written_float)
 for _kind, _pattern in {
     "bool": r"true|True|TRUE|false|False|FALSE",
     "int": r"[-+]?(0|[1-9]\d*)",

@@ -15,7 +15,7 @@ def _listed(value: object) -> object:
 
 
 def _as_text(value: object) -> object:
-    return str(value) if type(value) in (int, float) else value
+    return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
 
 
 def _compiles(pattern: str) -> str:

@@ -8,7 +8,7 @@ from amberfw.fake.speech import Heard, Json, Said, tokens
 
 def hear(request: Json) -> Heard:
     messages = request["messages"]
-    spoke = max((i for i, m in enumerate(messages) if m["role"] == "assistant"), default=-1)
+    spoke = max((i for i, m in enumerate(messages) if _is_speech(m)), default=-1)
     functions = [tool["function"] for tool in request.get("tools") or []]
     calls = {c.get("id"): c["function"] for m in messages for c in m.get("tool_calls") or []}
     results = [m for m in messages if m["role"] == "tool" and m.get("tool_call_id") in calls]
@@ -46,6 +46,13 @@ def stream(said: Said, heard: Heard) -> Iterator[str]:
     ]
     yield from (f"data: {json.dumps(event)}\n\n" for event in events)
     yield "data: [DONE]\n\n"
+
+
+def _is_speech(message: Json) -> bool:
+    """An empty reply was injected: the fake did not say it, and has not heard what came before."""
+    return message["role"] == "assistant" and bool(
+        message.get("content") or message.get("tool_calls")
+    )
 
 
 def _parts(said: Said, heard: Heard) -> tuple[str, Json | None]:

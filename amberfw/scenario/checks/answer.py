@@ -34,7 +34,8 @@ class AnswerCheck(BaseCheck):
 
     def _is_right(self, statement: str, root: str) -> bool:
         if isinstance(self.expect, list):
-            given = [_canonical(item, root) for item in stated.items(statement)]
+            listed = stated.items(statement, single_words=" " not in "".join(self.expect))
+            given = [_canonical(item, root) for item in listed]
             wanted = [_canonical(item, root) for item in self.expect]
             return given == wanted if self.ordered else sorted(given) == sorted(wanted)
         return any(

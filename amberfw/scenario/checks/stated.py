@@ -6,7 +6,8 @@ from decimal import Decimal
 _NUMBER = r"[-+]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?"
 _NUMBERS = re.compile(rf"(?<![\w./-]){_NUMBER}(?![\w/-]|\.\w)")
 _EMPHASISED = re.compile(r"`([^`]+)`|\*\*([^*]+)\*\*|\"([^\"]+)\"")
-_HEDGE = re.compile(r"\b(?:not|no|never|or|either|maybe|perhaps|cannot)\b|n['\u2019]t\b|\?", re.I)
+_DOUBT = re.compile(r"\b(?:or|either|maybe|perhaps)\b|\?", re.I)
+_DENIAL = re.compile(r"\b(?:not|no|never|cannot)\b|n['\u2019]t\b", re.I)
 _LEAD_IN = re.compile(r"(?:\b(?:is|are|was|were|be)\b:?|:)\s+")
 _ASIDE = re.compile(r"\s+(?:\(.*\)|[-\u2013\u2014]\s.*)[.\s*]*$")
 _WRAPPING = " \t*`\"'\u2018\u2019\u201c\u201d<>[]"
@@ -50,8 +51,11 @@ def statements(reply: str, label: str, *, labelled_only: bool) -> list[str]:
 
 def readings(statement: str, *, numeric: bool) -> list[str]:
     """The statement itself, and the single value that it gives if it is a plain sentence."""
-    whole = [bare(statement)]
-    if _HEDGE.search(statement):
+    whole = [bare(statement), re.sub(r"^_([^_].*)_$", r"\1", bare(statement))]
+    if _DOUBT.search(statement):
+        return whole
+    whole.append(bare(_ASIDE.sub("", statement)))
+    if _DENIAL.search(statement):
         return whole
     emphasised = {bare("".join(span)) for span in _EMPHASISED.findall(statement)}
     if numeric:
@@ -59,12 +63,13 @@ def readings(statement: str, *, numeric: bool) -> list[str]:
         candidates = stressed or set(_NUMBERS.findall(statement))
     else:
         candidates = emphasised if len(emphasised) == 1 else {bare(_LEAD_IN.split(statement)[-1])}
-    without_aside = bare(_ASIDE.sub("", statement))
-    return [*whole, without_aside, *(candidates if len(candidates) == 1 else ())]
+    return [*whole, *(candidates if len(candidates) == 1 else ())]
 
 
-def items(statement: str) -> list[str]:
+def items(statement: str, *, single_words: bool) -> list[str]:
     parts = re.split(r"\s*(?:[,;]\s*(?:and\s)?|\sand\s|->|\u2192)\s*", bare(statement))
+    if single_words:
+        parts = [word for part in parts for word in part.split()]
     return [bare(part) for part in parts if bare(part)]
 
 

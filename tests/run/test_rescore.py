@@ -1,0 +1,68 @@
+"""The harness versions on the fake model, and scoring their runs again."""
+
+import pytest
+
+from amberfw.cli.main import dispatch
+from amberfw.errors import UsageError
+from amberfw.results.folder import RunFolder
+from amberfw.run.job import Job
+from amberfw.run.run import execute
+from tests.support.trials import config
+
+ONLY = (
+    "only=[carry-on-after-empty-reply,rename-with-care,follow-release-checklist,latest-calibration]"
+)
+
+
+@pytest.fixture(scope="module")
+def sweep(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs") / "sweep"
+    for version in ("v2", "v3", "v4"):
+        execute(Job(config(f"harness={version}", ONLY), folder / version))
+    return folder
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_defects_bite_and_are_laid_on_the_harness(sweep):
+    v2, v3, v4 = (RunFolder(sweep / version).summary() for version in ("v2", "v3", "v4"))
+    assert v2.score < v3.score < v4.score
+    assert (set(v2.causes), v4.passed) == ({"harness"}, 4)
+
+
+def test_the_same_settings_give_the_same_trials_and_the_original_is_kept(sweep, tmp_path):
+    before = contents(sweep)
+    assert dispatch(["rescore", str(sweep), "--out", str(tmp_path / "again")]) == 0
+    assert contents(sweep) == before
+    for version in ("v2", "v3", "v4"):
+        original, again = RunFolder(sweep / version), RunFolder(tmp_path / "again" / version)
+        assert again.trials() == original.trials()
+        assert again.info().digests == original.info().digests
+        assert again.info().rescored_from == original.info().id
+
+
+def test_normalising_paths_changes_the_grading_of_v2_alone(sweep, tmp_path):
+    dispatch(["rescore", str(sweep), "scoring.paths=normalised", "--out", str(tmp_path / "n")])
+    old2, old3, new2, new3 = (
+        RunFolder(root / version).summary()
+        for root in (sweep, tmp_path / "n")
+        for version in ("v2", "v3")
+    )
+    assert old2.adherence < new2.adherence
+    assert new2.score < new3.score == old3.score
+    assert new2.digests.scoring != old2.digests.scoring
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        (["harness=v3"], "would need a new run"),
+        (["scoring.weights.base=0.9"], "add up to 1.4"),
+        (["--out", "."], "Name a new folder"),
+    ],
+)
+def test_bad_requests(sweep, words, complaint):
+    with pytest.raises(UsageError, match=complaint):
+        dispatch(["rescore", str(sweep), *words])
