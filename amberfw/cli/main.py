@@ -5,6 +5,7 @@ import importlib
 import sys
 from typing import NoReturn
 
+from amberfw.cli import process
 from amberfw.errors import AmberError
 
 # Each is a module of amberfw.cli.verbs with `configure(parser)` and `execute(arguments) -> int`,
@@ -26,15 +27,24 @@ VERBS = {
 
 def main() -> NoReturn:
     try:
+        process.prepare()
         status = dispatch(sys.argv[1:])
     except AmberError as error:
         status = _fail(str(error), error.exit_status)
     except KeyboardInterrupt:
         status = _fail("Interrupted.", 130)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        status = _fail(f"{where}{error.strerror or error}.", 1)
+    if lost := process.lost_output():
+        status = _fail(f"The output could not be written: {lost.strerror}.", status or 1)
     sys.exit(status)
 
 
 def dispatch(words: list[str]) -> int:
+    if words == ["--version"]:
+        print("amberfw", importlib.import_module("importlib.metadata").version("amberfw"))
+        return 0
     if words and words[0] in VERBS:
         verb = importlib.import_module(f"amberfw.cli.verbs.{words[0]}")
         parser = argparse.ArgumentParser(prog=f"amberfw {words[0]}", description=verb.__doc__)
@@ -42,7 +52,7 @@ def dispatch(words: list[str]) -> int:
         # Flags may stand between a verb's other words, which argparse cannot do for sub-commands.
         parse = parser.parse_args if parser._subparsers else parser.parse_intermixed_args
         return int(verb.execute(parse(words[1:])))
-    return int(importlib.import_module("amberfw.cli.launch").launch())
+    return int(importlib.import_module("amberfw.cli.launch").launch(words))
 
 
 def _fail(message: str, status: int) -> int:

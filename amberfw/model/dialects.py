@@ -167,6 +167,8 @@ def _python(source: str, mode: str) -> Any:
             return ast.parse(source, mode=mode)
     except (SyntaxError, MemoryError) as error:
         raise ValueError(str(error)) from None
+    except SystemError:  # on some Pythons, two threads in `ast.parse` at once (gh-106905)
+        return ast.parse(source, mode=mode)
 
 
 def _expect(match: re.Match[str] | None, otherwise: str) -> re.Match[str]:
