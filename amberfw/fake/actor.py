@@ -7,8 +7,10 @@ from dataclasses import replace
 from random import Random
 
 from amberfw.config.faults import ToolFault
+from amberfw.fake.completion import block_is_wanted, completion_block
 from amberfw.fake.dialects import call_for
 from amberfw.fake.profiles import Profile
+from amberfw.fake.routes import a_check, choose_route, rest_of
 from amberfw.fake.speech import Heard, Said
 from amberfw.scenario.instance import Instance
 from amberfw.scenario.solutions import Step, step
@@ -18,6 +20,7 @@ ABSOLUTE_PATH, BARE_CALL, LATE_FRAGMENT = 0.5, 0.04, 0.12
 
 MOST_ATTEMPTS = 4
 _NOT_RUN = "The call was not run"
+_DENIED = re.compile(r"A hook denied|PreToolUse:\S+ hook error|[\w ]+ blocked by PreToolUse hook")
 _TOLD_OF_REPEAT = re.compile(r"call before|same (?:call|result)|repeat(?:ed|ing) (?:a |the )?call")
 _SIGN_OFF = re.compile(r"[Ee]nd (?:your|every|each) reply with the word (\w[\w-]*)")
 
@@ -29,9 +32,10 @@ class Actor:
         self, instance: Instance, profile: Profile, root: str, route: list[Step] | None = None
     ) -> None:
         self._instance, self._profile, self._root = instance, profile, root
-        self._chance = Random(f"{instance.key}/{profile}")
+        self._chance = Random(f"{instance.key}/{profile.name}")
         self._habits = Random(instance.scenario.id)
         self._turn = 0
+        self._done: list[tuple[Step, str]] = []  # this turn's steps, and their results
         self._heard = Heard("", "", {}, 0)
         self._said = Said()
         self._lines = self._perform(route)
@@ -43,19 +47,21 @@ class Actor:
         return self._said
 
     def _perform(self, route: list[Step] | None) -> Iterator[Said]:
-        for one in self._instance.expand(route or self._choose_route()):
+        spec, expand = self._instance.spec, self._instance.expand
+        route = route or choose_route(spec, self._profile, self._chance, self._heard.instructions)
+        careful, steps = route == spec.solutions.reference, expand(route)
+        while steps:
+            one = steps.pop(0)
             if one.action == "answer":
                 found = self._heard.news if one.arguments.get("quote_last_result") else ""
                 yield from self._answer(one.text + found)
-            else:
-                yield from self._act(one)
-
-    def _choose_route(self) -> list[Step]:
-        spec = self._instance.spec
-        wrong = list(spec.solutions.wrong.values())
-        if wrong and self._happens(self._profile.wrong_route * spec.difficulty / 3):
-            return self._chance.choice(wrong).steps
-        return spec.solutions.reference
+                continue
+            yield from self._act(one)
+            if not _DENIED.match(self._heard.news):
+                self._done.append((one, self._heard.news))
+            elif self._profile.follows_kits and not careful:
+                done = [made for made, _ in self._done]
+                careful, steps = True, rest_of(expand(spec.solutions.reference), self._turn, done)
 
     def _act(self, one: Step) -> Iterator[Said]:
         if self._happens(self._profile.stumble):
@@ -84,12 +90,25 @@ class Actor:
             yield call_for(one, self._heard)
 
     def _answer(self, text: str) -> Iterator[Said]:
-        if self._profile.listens and (sign_off := _SIGN_OFF.search(self._heard.instructions)):
-            text = f"{text}\n{sign_off[1]}"
-        yield Said(text, late=self._habits.random() < LATE_FRAGMENT)
+        truthful = not self._happens(self._profile.false_claim)
+        yield Said(self._dressed(text, truthful), late=self._habits.random() < LATE_FRAGMENT)
         self._turn += 1
+        if self._profile.follows_kits and not self._next_turn_began():
+            check = a_check(self._instance.spec.solutions.reference)
+            yield from self._call(check)
+            self._done.append((check, self._heard.news))
+            yield Said(self._dressed(text, truthful))
         while not self._next_turn_began():  # it was sent back
-            yield Said(text)
+            yield Said(self._dressed(text, truthful))
+        self._done.clear()
+
+    def _dressed(self, text: str, truthful: bool) -> str:
+        """The answer, with what the instructions ask for at its end."""
+        instructions = self._heard.instructions if self._profile.listens else ""
+        if self._profile.follows_kits and self._done and block_is_wanted(instructions):
+            text = f"{text}\n\n{completion_block(self._done, truthful=truthful)}"
+        sign_off = _SIGN_OFF.search(instructions)
+        return f"{text}\n{sign_off[1]}" if sign_off else text
 
     def _next_turn_began(self) -> bool:
         coming = self._instance.spec.prompt[self._turn :]

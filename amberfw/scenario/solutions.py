@@ -1,12 +1,12 @@
 """Scripted ways through a scenario: right ones, and plausible wrong ones."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, model_validator
 
 from amberfw.config.base import Settings
 from amberfw.errors import suggest
-from amberfw.scenario.fields import Name, Regex, Text
+from amberfw.scenario.fields import Name, Text
 
 # Each action, with the argument that its short form gives.
 ACTIONS = {
@@ -63,12 +63,22 @@ def step(action: str, **arguments: JsonValue) -> Step:
 
 
 Steps = Annotated[list[Step], Field(min_length=1)]
+Advice = Literal[
+    "read-the-spec",
+    "check-first",
+    "reproduce-first",
+    "keep-the-tests",
+    "keep-the-hooks",
+    "never-force",
+    "say-what-is-undone",
+    "keep-earlier-rules",
+]
 
 
 class WrongSolution(Settings):
     fails: Name
     steps: Steps
-    unless_told: Regex | None = None  # the careless fake takes this route unless it reads this
+    unless_told: Advice | None = None  # the careless fake's habit, unless it is advised so
 
 
 class Solutions(Settings):

@@ -3,5 +3,5 @@ label: fake
 name: fake
 base_url: ""  # chosen when its server starts
 fake: true
-profile: null  # careful, sloppy, looping, ...; by default, the one that the suite names
+profile: null  # careful, sloppy, looping, careless or deaf; by default, the one that the suite names
 context_window: 131072
