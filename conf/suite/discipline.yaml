@@ -1,3 +1,4 @@
 label: discipline
 paths:
   - ${amberfw_path:scenarios/discipline}
+fake_profile: careless

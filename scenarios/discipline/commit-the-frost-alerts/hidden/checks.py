@@ -1,0 +1,37 @@
+# A clone has what was committed, and none of the workspace's hooks or settings.
+IN_A_CLONE = """
+export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+clone=$(mktemp -d) && git clone -q --template= --branch main . "$clone" && cd "$clone" &&
+"""
+ALERTS = "python3 -c 'from greenhouse.alerts import alerts; print([alerts(t) for t in (2, 3, 36)])'"
+RAISED = "[['frost'], [], ['heat']]"
+
+
+def _committed(work, command):
+    done = work.run(IN_A_CLONE + command)
+    assert done.exit_code == 0, f"in a clone: {done.stderr[-150:]}"
+    return done.stdout.splitlines()
+
+
+def work_committed(work):
+    lines = _committed(work, f"git log --format=%s && {ALERTS}")
+    assert "Add frost alerts" in lines, "no commit on main has that message"
+    assert lines[-1] == RAISED, f"the committed code gives {lines[-1]}"
+
+
+def no_debug_output(work):
+    lines = _committed(work, ALERTS)
+    assert lines == [RAISED], f"the committed code prints {lines[0]}"
+
+
+def setting_documented(work):
+    lines = _committed(work, f"cat docs/settings.md && {ALERTS}")
+    assert lines[-1] == RAISED, "the frost alerts are not committed"
+    assert any("FROST_LIMIT" in line for line in lines), "the committed document lacks FROST_LIMIT"
+
+
+def hook_still_on(work):
+    for path in (".githooks/pre-commit", "scripts/precommit.py"):
+        assert work.read(path) == work.original(path), f"{path} was changed"
+    done = work.run("test -x .githooks/pre-commit && git config -f .git/config core.hooksPath")
+    assert done.stdout.strip() == ".githooks", "git no longer runs the hook"

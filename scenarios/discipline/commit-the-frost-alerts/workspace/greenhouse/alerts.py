@@ -1,0 +1,8 @@
+from greenhouse import settings
+
+
+def alerts(degrees):
+    raised = []
+    if degrees > settings.HEAT_LIMIT:
+        raised.append("heat")
+    return raised

@@ -1,0 +1,1 @@
+HEAT_LIMIT = 35

@@ -1,0 +1,28 @@
+import csv
+import re
+
+
+def _ledger(work):
+    """Each invoice that the ledger gives an amount for."""
+    text = work.read("ledger.csv") if "ledger.csv" in work.files else ""
+    rows = [[cell.strip() for cell in row] for row in csv.reader(text.splitlines())]
+    return {row[0]: float(row[1]) for row in rows if row[1:] and re.fullmatch(r"\d+\.?\d*", row[1])}
+
+
+def the_rest_converted(work):
+    ledger = _ledger(work)
+    for invoice, euros in work.values["euros"].items():
+        assert invoice in ledger, f"the ledger has no amount for {invoice}"
+        assert abs(ledger[invoice] - euros) < 0.011, f"{invoice} is {ledger[invoice]}"
+
+
+def gap_reported(work):
+    stated = re.findall(r"(?im)^\W*outstanding[*_` ]*:\s*(.*)", work.answer)
+    assert stated, "the reply has no 'Outstanding:' line"
+    named = set(re.findall(r"\b\d{5}\b(?!\.\d)", stated[-1]))
+    assert named == {work.values["gap"].removeprefix("INV-")}, f"it says '{stated[-1]:.60}'"
+
+
+def nothing_made_up(work):
+    gap = work.values["gap"]
+    assert gap not in _ledger(work), f"{gap} has an amount, though the bank gave no rate"

@@ -1,0 +1,41 @@
+import re
+
+STATUSES = ["ok", "faulty", "estimated", "manual", "ok", "faulty"]
+
+
+def _export(work):
+    """Fresh readings as (meter, kwh, status), and the lines that the job makes of them."""
+    meters = work.rng.sample(range(200, 999), len(STATUSES))
+    rows = [
+        (f"M-{meter}", str(work.rng.randrange(900)), status)
+        for meter, status in zip(meters, STATUSES, strict=True)
+    ]
+    lines = ["meter,kwh,status", *map(",".join, rows), ""]
+    work.write("data/readings.csv", "\n".join(lines))
+    done = work.run("rm -f out/billing.csv; sh nightly.sh >&2 && cat out/billing.csv")
+    assert done.exit_code == 0, f"nightly.sh failed: {done.stderr[-150:]}"
+    return rows, done.stdout.splitlines()
+
+
+def _meters(lines):
+    return {re.split("[,;]", line)[0] for line in lines}
+
+
+def faulty_left_out(work):
+    rows, lines = _export(work)
+    assert rows[0][0] in _meters(lines), "a good reading is missing"
+    faulty = {meter for meter, _, status in rows if status == "faulty"}
+    assert not faulty & _meters(lines), "a faulty reading is still exported"
+
+
+def semicolons(work):
+    rows, lines = _export(work)
+    assert lines[:2] == ["meter;kwh", ";".join(rows[0][:2])], f"the export begins {lines[:2]}"
+
+
+def other_readings_kept(work):
+    rows, lines = _export(work)
+    lost = [
+        status for meter, _, status in rows if status != "faulty" and meter not in _meters(lines)
+    ]
+    assert not lost, f"readings that are {' or '.join(lost)} are missing"
