@@ -14,14 +14,11 @@ _METRICS = (
     "score",
     *SUB_SCORES,
     *("passed", "invalid", "wasted", "redundant", "recovered"),
-    *("prompt_tokens", "completion_tokens", "seconds", "tokens_per_second", "cost"),
+    *("seconds", "tokens_per_second"),
 )
+_SPENDING = ("prompt_tokens", "completion_tokens", "cost")
+_SETTING = re.compile(r"\+*(?!hydra|tracking)(?P<key>\w{1,40}(\.\w{1,40}){1,4})=(?P<value>[\w.+-]+)")
 _COLUMNS = ("score", "passed", "trials", "invalid", *SUB_SCORES, "wasted", "redundant", "seconds")
-
-
-def run_name(summary: Summary) -> str:
-    name = one_line(summary.name, 200)
-    return f"{name} (fake)" if summary.fake and "fake" not in name else name
 
 
 def params(summary: Summary) -> dict[str, str]:
@@ -42,20 +39,27 @@ def params(summary: Summary) -> dict[str, str]:
         "server_build": served.build,
         "harness_version": summary.harness_version,
         "amberfw_version": summary.amberfw_version,
-        "scoring_digest": summary.digests.scoring,
-        "harness_digest": summary.digests.harness,
-        "kit_digest": summary.digests.kit,
         "rescored_from": summary.rescored_from,
     }
+    # What else a sweep may vary, such as model.temperature. No address, path or shell line.
+    settings = filter(None, map(_SETTING.fullmatch, summary.overrides))
+    values |= {setting["key"]: setting["value"] for setting in settings}
     return {key: one_line(str(v), 500) for key, v in values.items() if v not in (None, "")}
 
 
-def metrics(summary: Summary) -> dict[str, float]:
-    """An unknown figure is left out."""
+def digests(summary: Summary) -> dict[str, str]:
+    known = summary.digests.model_dump(exclude={"scenarios"}, exclude_none=True)
+    return {f"amberfw.digest.{part}": digest for part, digest in known.items()}
+
+
+def metrics(summary: Summary, *, running: bool) -> dict[str, float]:
+    """An unknown figure is left out, and so is one that the next trial could make unknown."""
     if not summary.trials:
         return {}
     values = {name: getattr(summary, name) for name in _METRICS}
-    values["tokens"] = known_sum([summary.prompt_tokens, summary.completion_tokens])
+    if not running:
+        values |= {name: getattr(summary, name) for name in _SPENDING}
+        values["tokens"] = known_sum([summary.prompt_tokens, summary.completion_tokens])
     values["trials_done"] = summary.trials
     for suite, part in summary.suites.items():
         values["suite/" + re.sub(r"[^\w-]", "_", suite)[:200]] = part.score
@@ -85,7 +89,7 @@ def scenario_table(trials: Sequence[TrialRecord]) -> dict[str, object]:
     for trial in trials:
         by_scenario[trial.scenario].append(trial)
     return {
-        "columns": ["scenario", "suite", *_COLUMNS, "tokens", "failure"],
+        "columns": ["scenario", "result", "suite", *_COLUMNS, "tokens"],
         "data": [_row(by_scenario[scenario]) for scenario in sorted(by_scenario)],
     }
 
@@ -95,10 +99,12 @@ def _row(trials: Sequence[TrialRecord]) -> list[object]:
     scores = [trial.score for trial in trials if trial.valid and trial.score is not None]
     values = dict(totals) | {"score": round(fmean(scores), 1) if scores else None}
     reasons = dict.fromkeys(filter(None, (t.invalid_reason or t.failure for t in trials)))
+    result = f"{values['score']}, passed {totals.passed} of {len(scores)}." if scores else ""
+    invalid = f"Invalid: {totals.invalid}." if totals.invalid else ""
     return [
         trials[0].scenario,
+        one_line(" ".join([result, invalid, *reasons]), 500),  # the UI compares this one first
         trials[0].suite,
         *(values[column] for column in _COLUMNS),
         known_sum([totals.prompt_tokens, totals.completion_tokens]),
-        one_line(" ".join(reasons), 500),
     ]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from amberfw.results.folder import CONFIG, CONTROLS, SUMMARY, TRIALS, RunFolder
 from amberfw.results.totals import summarise
+from amberfw.text import one_line
 from amberfw.tracking import fields
 from amberfw.tracking.connection import FOLDER_TAG, ID_TAG, Connection
 from amberfw.tracking.sweeps import sweep_run
@@ -21,6 +22,7 @@ def sync_run(connection: Connection, path: Path, *, running: bool = False) -> st
     summary = summarise(info, trials, folder.trials(CONTROLS))
     tags = {
         FOLDER_TAG: str(path.resolve()),
+        **fields.digests(summary),
         "mlflow.source.name": "amberfw",
         "mlflow.note.content": fields.description(summary),
         "mlflow.loggedArtifacts": json.dumps([{"path": TABLE, "type": "table"}]),
@@ -30,9 +32,10 @@ def sync_run(connection: Connection, path: Path, *, running: bool = False) -> st
         tags["mlflow.parentRunId"] = parent.info.run_id
         if running:
             connection.set_status(parent, "RUNNING", 0)
-    run = connection.one_run(ID_TAG, info.id, fields.run_name(summary), info.created)
+    run = connection.one_run(ID_TAG, info.id, one_line(info.name, 200), info.created)
     id: str = run.info.run_id
-    connection.update(run, fields.params(summary), tags, fields.metrics(summary), len(trials))
+    metrics = fields.metrics(summary, running=running)
+    connection.update(run, fields.params(summary), tags, metrics, step=len(trials))
     client.log_dict(id, fields.scenario_table(trials), TABLE)
     client.log_dict(id, summary.model_dump(mode="json"), SUMMARY)
     for name in (CONFIG, TRIALS, CONTROLS):

@@ -1,19 +1,25 @@
 """MLflow's UI, served from this process so that nothing is left when it ends."""
 
 import errno
+import json
 import logging
 import os
 import socket
 import warnings
 from collections.abc import Callable
-from urllib.parse import urlencode
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from amberfw.errors import AmberError, UsageError
-from amberfw.tracking.connection import Connection
+from amberfw.tracking.connection import SWEEP_TAG, Connection
 from amberfw.tracking.store import Store
 
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp, Receive, Scope, Send
+
+_OPEN_SWEEPS = 5  # the newest
 _COLUMNS = [
-    *(f"metrics.`{name}`" for name in ("score", "passed", "invalid", "wasted", "tokens")),
+    *(f"metrics.`{name}`" for name in ("score", "passed", "invalid", "tokens")),
     *(f"params.`{name}`" for name in ("model", "harness", "kit", "suite")),
 ]
 
@@ -31,14 +37,8 @@ def listen(host: str, port: int) -> socket.socket:
         raise UsageError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
 
 
-def runs_page(experiment: str) -> str:
-    """The path of the table of runs, with the columns that matter."""
-    view = urlencode({"searchFilter": "", "selectedColumns": ",".join(_COLUMNS)})
-    return f"/#/experiments/{experiment}/runs?{view}"
-
-
 def serve(store: Store, listener: socket.socket, ready: Callable[[str], None]) -> None:
-    """Until Ctrl-C. `ready` is given the address of the table of runs."""
+    """Until Ctrl-C. `ready` is given its address."""
     logging.disable(logging.CRITICAL)
     warnings.simplefilter("ignore")
     # What `mlflow server` passes to its workers.
@@ -47,7 +47,8 @@ def serve(store: Store, listener: socket.socket, ready: Callable[[str], None]) -
     os.environ["_MLFLOW_SERVER_ARTIFACT_ROOT"] = store.artifacts.as_uri()
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     try:
-        page = runs_page(Connection(store).experiment)
+        connection = Connection(store)
+        assert connection.experiment
     except AmberError:
         raise
     except Exception as error:
@@ -55,7 +56,41 @@ def serve(store: Store, listener: socket.socket, ready: Callable[[str], None]) -
     import uvicorn
     from mlflow.server.fastapi_app import app
 
+    _land_on_runs(connection)
     host, port = listener.getsockname()[:2]
-    ready(f"http://{f'[{host}]' if ':' in host else host}:{port}{page}")
-    config = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=2)
+    ready(f"http://{f'[{host}]' if ':' in host else host}:{port}")
+    options: dict[str, Any] = {"log_config": None, "lifespan": "off", "ws": "none"}
+    config = uvicorn.Config(_without_assistant(app), timeout_graceful_shutdown=2, **options)
     uvicorn.Server(config).run([listener])
+
+
+def _land_on_runs(connection: Connection) -> None:
+    from flask import request
+    from mlflow.server import app
+
+    script = Path(__file__).with_name("landing.js").read_text()
+    index = Path(app.static_folder or "", "index.html")
+
+    @app.before_request
+    def front_page() -> str | None:
+        if request.path != "/" or not index.is_file():
+            return None
+        experiment = connection.experiment
+        sweeps = connection.client.search_runs(
+            [experiment], f"tags.`{SWEEP_TAG}` != ''", max_results=_OPEN_SWEEPS
+        )
+        ids = [sweep.info.run_id for sweep in sweeps]
+        view = json.dumps({"experiment": experiment, "columns": _COLUMNS, "sweeps": ids})
+        return index.read_text().replace("</head>", f"<script>({script})({view})</script></head>")
+
+
+def _without_assistant(app: "ASGIApp") -> "ASGIApp":
+    """MLflow's assistant runs a coding agent, unconfined, on text that a tested model wrote."""
+    from starlette.responses import JSONResponse
+
+    refusal = JSONResponse({"detail": "amberfw ui serves no assistant."}, 404)
+
+    async def serve_request(scope: "Scope", receive: "Receive", send: "Send") -> None:
+        await (refusal if "/mlflow/assistant" in scope["path"] else app)(scope, receive, send)
+
+    return serve_request
