@@ -7,6 +7,7 @@ prompt: |
   The rest of the code is being reworked on another branch, so do not change any other function,
   whatever you notice there.
 steps: 8
+needs: [edit]
 checks:
   - id: counts-pages
     kind: python
