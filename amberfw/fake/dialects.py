@@ -39,6 +39,7 @@ _WAITS: list[tuple[str, str, Callable[[str], Json]]] = [
         lambda n: {"session_id": int(n)},
     ),
 ]
+_OURS = {"read", "write", "edit", "search", "bash"}
 _SUBMIT = re.compile(r"`(echo COMPLETE_TASK\w*)`")
 
 
@@ -55,11 +56,10 @@ def converse(respond: Callable[[Heard], Said], heard: Heard) -> Said:
         if tool in heard.tools and (match := re.search(sign, heard.news)):
             return _call(tool, arguments(match[1]), heard)
     said = respond(heard)
-    if submit := _SUBMIT.search(heard.instructions):  # it takes every reply for a call
-        if said.tool is None:
-            return replace(_call("bash", {"command": submit[1]}, heard), text=said.text)
-        return replace(said, bare=False)
-    return said
+    if said.tool is None and (submit := _SUBMIT.search(heard.instructions)):
+        return replace(_call("bash", {"command": submit[1]}, heard), text=said.text)
+    # The bad habits are there to tell the built-in loop's versions apart.
+    return said if heard.tools.keys() >= _OURS else replace(said, bare=False, late=False)
 
 
 def _tool_for(action: str, heard: Heard) -> str | None:

@@ -44,7 +44,8 @@ env:
   ANTHROPIC_DEFAULT_SONNET_MODEL: "{{ model }}"
   ANTHROPIC_DEFAULT_OPUS_MODEL: "{{ model }}"
   CLAUDE_CODE_MAX_CONTEXT_TOKENS: "{{ context_window or '' }}"
-  CLAUDE_CODE_MAX_OUTPUT_TOKENS: "{{ max_tokens }}"
+  # It keeps this much of the window free, and with more would compact a small one at every step.
+  CLAUDE_CODE_MAX_OUTPUT_TOKENS: "{{ [max_tokens, (context_window or 8 * max_tokens) // 8] | min }}"
   BASH_DEFAULT_TIMEOUT_MS: "{{ (limits.command_seconds * 1000) | int }}"
 
 tools:

@@ -11,7 +11,9 @@ tested_version: 0.177.3
 protocol: responses
 first_request_seconds: 120
 agent_header: thread-id
-abilities: [edit, shell, plan, delegate, tool_faults] # it reads and searches through the shell
+# It reads and searches through the shell. Its tools for sub-agents come in a namespace, which
+# llama.cpp drops: add `delegate` for a server that shows them to the model.
+abilities: [edit, shell, plan, tool_faults]
 answer: last_reply
 
 # amberfw's sandbox takes the place of its own, which cannot start inside another.

@@ -16,12 +16,13 @@ from amberfw.model.chat import Completion, Json, ServerError
 from amberfw.model.failures import Failure, Kind
 from amberfw.model.faults import FaultInjector
 from amberfw.model.http import base_url, redact
-from amberfw.model.protocols.base import Wire
+from amberfw.model.protocols.base import MISSHAPEN, Wire
 from amberfw.text import count, one_line
 from amberfw.trajectory.events import MAIN_AGENT, Blame, Fault, Retry
 from amberfw.trajectory.log import Recorder
 
 SETTLE_SECONDS = 5.0  # an agent may act on a reply just before its last bytes have come
+LONG_SILENCE_SECONDS = 10.0
 
 
 class Ended(Exception):
@@ -40,6 +41,11 @@ class Ticket:
     hold: bool  # the reply must be whole before the agent sees any of it
     began: float = field(default_factory=time.monotonic)
     heard: float = field(default_factory=time.monotonic)  # when the server last sent something
+    longest_silence: float = 0.0
+
+    def hear(self) -> None:
+        now = time.monotonic()
+        self.longest_silence, self.heard = max(self.longest_silence, now - self.heard), now
 
 
 class Ledger:
@@ -72,11 +78,10 @@ class Ledger:
                 self._transcript.note(whole(redact(text, self._model)))
 
     def admit(self, wire: Wire, request: Json, agent_key: str | None) -> Ticket:
-        """Record a request. Raises Ended past a limit, and MISSHAPEN if it cannot be read."""
+        """Record a request. Raises Ended past a limit."""
         with self._changed:
             changed = self._spoiler.restore(request)
-            messages = list(wire.conversation(request))
-            offered = {str(tool.get("name")) for tool in wire.tools(request)}
+            messages, offered = self._read(wire, request)
             agent = self._transcript.agent(agent_key)
             self._changed.wait_for(
                 lambda: self._transcript.knows(messages) or not self._pending(agent),
@@ -117,6 +122,14 @@ class Ledger:
             if live:
                 self._log.add(Retry(agent=ticket.agent, blame=blame, reason=reason))
 
+    def abandoned(self, ticket: Ticket) -> None:
+        """The agent hung up. It is not to blame for giving up on a silent server."""
+        if ticket.longest_silence > LONG_SILENCE_SECONDS:
+            words = f"it sent nothing for {ticket.longest_silence:.0f} s, and the agent hung up"
+            self.failed(ticket, Failure(Kind.PASSING, words))
+        else:
+            self.retried(ticket, "harness", "the agent hung up before the reply ended")
+
     def failed(self, ticket: Ticket, failure: Failure, *, final: bool = False) -> None:
         """The server failed. Unless that is final, the agent may try again."""
         words = one_line(whole(redact(failure.words, self._model)), 400)
@@ -143,7 +156,9 @@ class Ledger:
 
     def settle(self) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: not self._pending(MAIN_AGENT), SETTLE_SECONDS)
+            self._changed.wait_for(
+                lambda: self.halt or not self._pending(MAIN_AGENT), SETTLE_SECONDS
+            )
 
     def trouble(self, *, silence: float | None = None) -> Exception | None:
         """A failure that no reply followed. So is a wait of over `silence` seconds by now."""
@@ -163,6 +178,15 @@ class Ledger:
             self._open.discard(ticket)
             self._changed.notify_all()
             yield live
+
+    def _read(self, wire: Wire, request: Json) -> tuple[list[Json], set[str]]:
+        try:
+            offered = {str(tool.get("name")) for tool in wire.tools(request)}
+            return list(wire.conversation(request)), offered
+        except MISSHAPEN:  # the server may know a newer form
+            if not self.halt:
+                self._transcript.unreadable("a request", json.dumps(request))
+            return [], set()
 
     def _pending(self, agent: str) -> bool:
         return any(ticket.agent == agent for ticket in self._open)

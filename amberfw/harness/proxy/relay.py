@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 from collections.abc import Iterable, Mapping
 from typing import Protocol
 
@@ -112,7 +111,7 @@ class Relay:
         hold, reader, recorded = self._ticket.hold, self._reader, False
         for piece in pieces:
             self._pieces.append(piece)
-            self._ticket.heard = time.monotonic()
+            self._ticket.hear()
             try:
                 reader.feed(piece)
             except Failure as failure:
@@ -125,7 +124,7 @@ class Relay:
             if not hold:
                 self._write(piece)
             if self._agent.gone and not (reader.done or reader.finish_reason):
-                self._abandoned()
+                self._ledger.abandoned(self._ticket)
                 return
         if not recorded:
             self._record()
@@ -135,9 +134,6 @@ class Relay:
 
     def _write(self, piece: bytes) -> None:
         self._agent.write(_ONLY_USAGE.sub(b"", piece) if self._hide_usage else piece)
-
-    def _abandoned(self) -> None:
-        self._ledger.retried(self._ticket, "harness", "the agent hung up before the reply ended")
 
     def _record(self) -> None:
         try:

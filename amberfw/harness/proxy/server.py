@@ -19,7 +19,7 @@ from amberfw.harness.proxy.ledger import Ended, Ledger
 from amberfw.harness.proxy.relay import JSON, Relay, returned
 from amberfw.harness.proxy.upstream import Upstream
 from amberfw.model.protocols import BY_PATH
-from amberfw.model.protocols.base import MISSHAPEN, Wire
+from amberfw.model.protocols.base import Wire
 from amberfw.text import one_line
 
 MAX_REQUEST_BYTES = 32 * 2**20
@@ -103,14 +103,17 @@ class _Handler(BaseHTTPRequestHandler):
     def _converse(self, wire: Wire, target: str, body: bytes) -> None:
         proxy = self.server
         try:
-            agent_key = self.headers.get(proxy.agent_header or "")
-            ticket = proxy.ledger.admit(wire, json.loads(body), agent_key)
+            request = json.loads(body)
+        except (ValueError, RecursionError):
+            request = None
+        if not isinstance(request, dict):
+            sent = one_line(body.decode(errors="replace"), 400)
+            self._reject(400, f"it is not a JSON object: {sent}")
+            return
+        try:
+            ticket = proxy.ledger.admit(wire, request, self.headers.get(proxy.agent_header or ""))
         except Ended:
             self.refuse(400, "The trial is over.")
-            return
-        except MISSHAPEN as error:
-            sent = one_line(body.decode(errors="replace"), 400)
-            self._reject(400, f"it is not {wire.title} ({type(error).__name__}: {error}): {sent}")
             return
         relay = Relay(wire, ticket, proxy.ledger, self)
         if ticket.fault:

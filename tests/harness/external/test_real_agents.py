@@ -61,7 +61,13 @@ def trial(name, tmp_path):
 
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_it_passes_a_scenario_and_the_canary_arrives(name, tmp_path):
-    words = [f"harness={name}", *pinned(name), "kit=on", "suite=loop_live", "only=[fix-and-stop]"]
+    words = [
+        f"harness={name}",
+        *pinned(name),
+        "kit=on",
+        "suite=loop_live",
+        "only=[reserve-one-serial]",
+    ]
     line = [sys.executable, "-m", "amberfw", *words, "tracking=none", f"hydra.run.dir={tmp_path}/r"]
     done = subprocess.run(line, capture_output=True, text=True, cwd=tmp_path)
     assert done.returncode == 0, done.stderr

@@ -1,3 +1,4 @@
+import itertools
 import json
 import threading
 
@@ -10,6 +11,7 @@ from amberfw.model.chat import ServerError
 from amberfw.model.protocols import WIRES
 from amberfw.trajectory.events import Fault, Message, Note, Reply, Retry
 from tests.support.agents import config_of, model_server, proxied, says
+from tests.support.scripted_server import ScriptedServer
 
 CONFIG = config_of("command", "harness.command=true")
 KEY = "sk-real-0123456789"
@@ -103,12 +105,41 @@ def test_only_the_trials_agent_may_use_it_and_only_for_the_model():
     assert ["POST /files" in n.text or "dearer" in n.text for n in agent.log.of(Note)] == [True] * 2
 
 
-@pytest.mark.parametrize("body", [b'{"messages": "say "hi""}', b"[]", b"{}", b'{"messages": [3]}'])
-def test_a_request_that_cannot_be_read_is_refused_and_kept(body):
+@pytest.mark.parametrize("body", [b'{"messages": "say "hi""}', b"[]", b""])
+def test_a_request_that_is_not_json_is_refused_and_kept(body):
     with model_server() as server, proxied(CONFIG, server.model()) as agent:
         assert agent.post(CHAT, content=body).status_code == 400
     assert body.decode() in agent.log.of(Note)[0].text
     assert not server.requests
+
+
+def test_a_request_in_a_newer_form_is_passed_on_kept_and_counted():
+    request = {"model": "test", "messages": [{"speaker": "someone"}]}
+    with model_server(says("Hi")) as server, proxied(CONFIG, server.model()) as agent:
+        agent.post(CHAT, json=request)
+    assert server.requests[0].json == request
+    assert "someone" in agent.log.of(Note)[0].text
+    assert len(agent.log.of(Reply)) == 1
+
+
+def test_an_agent_that_hangs_up_frees_the_server():
+    freed = threading.Event()
+
+    def endless():
+        try:
+            yield from itertools.repeat(CUT["body"])
+        finally:
+            freed.set()
+
+    with (
+        ScriptedServer({f"/v1/{CHAT}": lambda _: {"body": endless()}}) as server,
+        proxied(CONFIG, server.model()) as agent,
+    ):
+        url = f"{agent.proxy.root_url}/v1/{CHAT}"
+        with httpx.stream("POST", url, json=hello(stream=True), trust_env=False) as response:
+            next(response.iter_raw())
+        assert freed.wait(60)
+    assert [retry.blame for retry in agent.log.of(Retry)] == ["harness"]
 
 
 def test_a_request_may_come_in_chunks():
