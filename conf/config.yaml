@@ -16,6 +16,18 @@ trials: 1  # per scenario
 seed: 0
 concurrency: 1
 name: null  # of the run; by default, made from what it measures
+models_dir: null  # a folder of GGUF files, in which each preset finds its own
+dry_run: false  # print the plan, and run nothing
+invalid_in_a_row: 5  # so many invalid trials in a row stop the run
+
+# Caps on the whole run or sweep. `amberfw resume` goes on from where one stopped it.
+budget:
+  seconds: null
+  tokens: null
+  cost: null
+
+sweep:
+  one_at_a_time: []  # overrides, each run by itself against the config without it
 
 # The positive control: does the model follow an instruction sent by the kit's channel?
 control:
@@ -27,8 +39,7 @@ hydra:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}-${amberfw_token:}
   sweep:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}-${amberfw_token:}-sweep
-  # The run folder holds the resolved config and the overrides.
-  output_subdir: null
+  output_subdir: null  # the run folder holds the resolved config and the overrides
   job:
     chdir: false
   help:
@@ -44,6 +55,7 @@ hydra:
         amberfw suite=loop_live
         amberfw model=gemma-4-12b-q8 suite=coding trials=3
         amberfw --multirun harness=v2,v3,v4 suite=classic
+        amberfw experiment=overnight models_dir=~/models dry_run=true
 
       == Verbs ==
       ${amberfw_verbs:}

@@ -2,80 +2,63 @@
 
 import os
 import sys
-import uuid
+from argparse import Namespace
 from pathlib import Path
 
-import hydra
-import yaml
-from hydra.core.hydra_config import HydraConfig
-from hydra.errors import HydraException
-from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import OmegaConfBaseException
+from hydra._internal.utils import get_args_parser
 
 from amberfw.cli.main import VERBS
 from amberfw.cli.shell_lines import quoted
-from amberfw.config.compose import HYDRA_VERSION, register_resolvers, to_run_config, usage_error
-from amberfw.errors import AmberError, UsageError, suggest
-from amberfw.resources import CONF
+from amberfw.config.compose import Composer, resolved
+from amberfw.errors import UsageError, suggest
 
 
-def launch() -> int:
-    """Hydra composes every job first; then they run."""
-    _refuse_unknown_verb(sys.argv[1:])
-    sys.argv[1:] = map(quoted, sys.argv[1:])
-    jobs = _compose_jobs()
-    if not jobs:  # --help, --cfg and the like
+def launch(words: list[str]) -> int:
+    """Each import waits until it is needed, so that --help and a bad config answer quickly."""
+    _refuse_unknown_verb(words)
+    if words == ["--version"]:
+        from importlib.metadata import version
+
+        print(f"amberfw {version('amberfw')}")
         return 0
-    from amberfw.cli.console import warn
-    from amberfw.cli.observers import observers_for
-    from amberfw.cli.progress import progress
-    from amberfw.cli.verbs.compare import print_sweep
-    from amberfw.results.folder import RunFolder
+    parser = get_args_parser()
+    parser.prog, parser.usage = "amberfw", "amberfw [--multirun] [overrides], or amberfw --help"
+    arguments = parser.parse_intermixed_args([quoted(word) for word in words])
+    if arguments.experimental_rerun:
+        raise UsageError("To go on with a run, use `amberfw resume FOLDER`.")
+    asked = ("help", "hydra_help", "cfg", "resolve", "info", "shell_completion")
+    if any(getattr(arguments, flag) for flag in asked):
+        from amberfw.cli.inform import inform
+
+        return inform(parser, arguments)
+    return _run(arguments)
+
+
+def _run(arguments: Namespace) -> int:
+    from amberfw.config.grid import Grid
+    from amberfw.config.run import RunConfig
+
+    composer = Composer(arguments.config_dir, arguments.config_path, arguments.config_name)
+    grid = Grid(composer, arguments.overrides, arguments.multirun)
+    points = list(grid.points())
+    os.environ.update(resolved(grid.master, "hydra.job.env_set"))
+    sys.path.append(os.fspath(Path.cwd()))  # for a harness's own classes, as `python -m` has it
+
+    from amberfw.cli.conduct import conduct_run, conduct_sweep
     from amberfw.run.job import Job
-    from amberfw.run.observer import Audience
-    from amberfw.run.run import execute
+    from amberfw.run.loading import with_its_file
+    from amberfw.run.sweep import plan_sweep
 
-    sweep = uuid.uuid4().hex if jobs[0][3] else None
-    finished, status = [], 0
-    audience = Audience([progress(), *observers_for(to_run_config(jobs[0][0]))], warn)
-    try:
-        for composed, folder, overrides, _ in jobs:
-            try:
-                execute(Job(to_run_config(composed), folder, overrides, sweep), [audience])
-                finished.append(folder)
-            except AmberError as error:
-                if not sweep:
-                    raise
-                warn(f"amberfw: the job {' '.join(overrides)} failed. {error}")
-                status = 1
-        if len(finished) > 1:
-            print_sweep(finished)
-        if sweep:
-            audience.sweep_ended(jobs[0][1].parent, [RunFolder(path) for path in finished])
-    finally:
-        audience.close()
-    return status
+    if not grid.is_sweep:
+        [point] = points
+        assert isinstance(point.config, RunConfig)
+        return conduct_run(Job(with_its_file(point.config), point.folder, point.overrides))
+    sweep = plan_sweep(grid.folder, points)
+    if grid.master.hydra.launcher._target_.endswith(".BasicLauncher"):
+        return conduct_sweep(sweep)
+    from amberfw.cli.launchers import spread_by
 
-
-def _compose_jobs() -> list[tuple[DictConfig, Path, list[str], bool]]:
-    jobs = []
-
-    @hydra.main(config_path=str(CONF), config_name="config", version_base=HYDRA_VERSION)
-    def collect(composed: DictConfig) -> None:
-        state = HydraConfig.get()
-        swept = state.mode == RunMode.MULTIRUN
-        jobs.append((composed, Path(state.runtime.output_dir), list(state.overrides.task), swept))
-
-    register_resolvers()
-    verbs = "\n".join(f"{verb:10}{summary}" for verb, summary in VERBS.items())
-    OmegaConf.register_new_resolver("amberfw_verbs", lambda: verbs, replace=True)
-    os.environ["HYDRA_FULL_ERROR"] = "1"  # so that Hydra raises its errors, and prints nothing
-    try:
-        collect()
-    except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
-        raise usage_error(error) from None
-    return jobs
+    return conduct_sweep(sweep, spread_by(composer, grid.master, grid.folder))
 
 
 def _refuse_unknown_verb(words: list[str]) -> None:

@@ -1,75 +1,110 @@
-"""What the terminal shows of a run: live progress, or plain lines when it is not a terminal."""
+"""What the terminal shows of a run or sweep: live progress, or plain lines in a pipe or file."""
 
-import time
-from datetime import timedelta
-
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+from collections.abc import Mapping
+from pathlib import Path
 
 from amberfw.cli.console import out, say
+from amberfw.cli.tally import Tally
 from amberfw.report.run_table import FAKE_NOTICE, print_run, result_word
 from amberfw.results.folder import RunFolder
 from amberfw.results.records import RunInfo, Summary, TrialRecord
-from amberfw.results.totals import weighted_mean
 from amberfw.run.observer import Observer
 from amberfw.text import count, printable
 from amberfw.trajectory.events import Event, Reply, Start
 
 
 def progress() -> Observer:
-    return LiveProgress() if out.is_terminal else PlainProgress()
+    return LiveProgress() if out.is_terminal and not out.is_dumb_terminal else PlainProgress()
 
 
 class PlainProgress(Observer):
+    def __init__(self) -> None:
+        self._tally, self._job = Tally(), ""
+        self._jobs: list[Path] = []
+
+    def sweep_started(self, folder: Path, planned: Mapping[Path, int]) -> None:
+        self._jobs = list(planned)
+        self._tally.plan(planned)
+
+    def notice(self, text: str) -> None:
+        say(text)
+
+    def job_failed(self, folder: Path) -> None:
+        self._tally.plan({folder: 0})
+
     def run_started(self, folder: RunFolder, info: RunInfo, planned: int) -> None:
-        self._planned, self._began = planned, time.monotonic()
-        self._records: list[TrialRecord] = []
-        say(f"\nRun {info.name}: {count(planned, 'trial')}, sandbox {info.sandbox}")
+        self._planned = planned
+        self._tally.plan({folder.path: planned})
+        if folder.path in self._jobs:
+            self._job = f"Job {self._jobs.index(folder.path) + 1} of {len(self._jobs)}"
+        name = f"{self._job}, {info.name}" if self._job else f"Run {info.name}"
+        if not planned:
+            say(f"{name}: every trial is there.")
+            return
+        earlier = folder.trials()
+        self._tally.start_run(earlier)
+        trials = count(planned, "more trial" if earlier else "trial")
+        say(f"\n{name}: {trials}, sandbox {info.sandbox}")
         if info.fake:
             say(FAKE_NOTICE)
 
     def trial_ended(self, folder: RunFolder, record: TrialRecord) -> None:
-        self._records.append(record)
+        self._tally.add(folder.path, record)
         self._show(record)
 
     def run_ended(self, folder: RunFolder, summary: Summary) -> None:
-        print_run(out, summary, folder.trials())
-        say(f"Run folder: {folder.path}")
+        if self._planned or not self._job:
+            print_run(out, summary, folder.trials())
+            say(f"Run folder: {folder.path}")
 
     def _show(self, record: TrialRecord) -> None:
-        position = f"[{len(self._records)}/{self._planned}]"
-        say(f"{position} {record.scenario}: {result_word([record])}; {self._standing()}")
-
-    def _standing(self) -> str:
-        score, done = weighted_mean(self._records), len(self._records)
-        left = (time.monotonic() - self._began) / done * (self._planned - done)
-        so_far = "no score yet" if score is None else f"{10 * score:.0f} so far"
-        return f"{so_far}, {timedelta(seconds=round(left))} left"
+        tally, result = self._tally, result_word([record])
+        say(f"[{tally.done}/{tally.total}] {record.scenario}: {result}; {tally.standing()}")
 
 
 class LiveProgress(PlainProgress):
-    def run_started(self, folder: RunFolder, info: RunInfo, planned: int) -> None:
-        super().run_started(folder, info, planned)
+    def __init__(self) -> None:
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+        super().__init__()
         self._steps: dict[tuple[str, int], int] = {}
         self._bar = Progress(
-            BarColumn(20),
+            BarColumn(16),
             MofNCompleteColumn(),
             TextColumn("{task.fields[standing]}", markup=False),
             TextColumn("{task.description}", markup=False),
             console=out,
             transient=True,
+            refresh_per_second=4,
         )
-        self._task = self._bar.add_task("", total=planned, standing="")
+        self._task = self._bar.add_task("", standing="")
+
+    def run_started(self, folder: RunFolder, info: RunInfo, planned: int) -> None:
+        super().run_started(folder, info, planned)
+        self._steps.clear()
+        self._bar.update(self._task, description="")
+        self._update()
         self._bar.start()
 
     def event(self, scenario: str, trial: int, event: Event) -> None:
         if isinstance(event, Start | Reply):
-            step = self._steps[scenario, trial] = self._steps.get((scenario, trial), 0) + 1
+            before = self._steps.get((scenario, trial), 0) if isinstance(event, Reply) else 0
+            step = self._steps[scenario, trial] = before + 1
             self._bar.update(self._task, description=printable(f"{scenario}, step {step}"))
 
     def run_ended(self, folder: RunFolder, summary: Summary) -> None:
         self._bar.stop()
         super().run_ended(folder, summary)
 
+    def close(self) -> None:
+        self._bar.stop()  # which gives the cursor back, however the run ended
+
     def _show(self, record: TrialRecord) -> None:
         self._steps.pop((record.scenario, record.trial), None)
-        self._bar.update(self._task, advance=1, standing=self._standing())
+        self._update()
+
+    def _update(self) -> None:
+        tally = self._tally
+        self._bar.update(
+            self._task, completed=tally.done, total=tally.total, standing=tally.standing()
+        )

@@ -1,9 +1,16 @@
 """The whole config of one run."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveInt, ValidationError, field_validator
+from pydantic import (
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from amberfw.config.base import Settings
 from amberfw.config.external import ExternalConfig
@@ -12,6 +19,7 @@ from amberfw.config.kit import KitConfig
 from amberfw.config.model import ModelConfig
 from amberfw.config.sandbox import SandboxConfig
 from amberfw.config.scoring import ScoringConfig
+from amberfw.config.secrets import refuse_secrets
 from amberfw.config.tracking import TrackingConfig
 from amberfw.errors import UsageError, explain
 
@@ -29,6 +37,14 @@ class ControlConfig(Settings):
     trials: PositiveInt = 5
 
 
+class BudgetConfig(Settings):
+    """Caps on a whole run or sweep, counted afresh by each resume."""
+
+    seconds: PositiveFloat | None = None
+    tokens: PositiveInt | None = None
+    cost: PositiveFloat | None = None
+
+
 class RunConfig(Settings):
     model: ModelConfig
     harness: Annotated[BuiltinConfig | ExternalConfig, Field(discriminator="kind")]
@@ -43,6 +59,10 @@ class RunConfig(Settings):
     seed: int = Field(strict=True)
     concurrency: int = Field(ge=1, le=256, strict=True)
     name: str | None = Field(None, coerce_numbers_to_str=True)
+    models_dir: Path | None = None
+    budget: BudgetConfig = BudgetConfig()
+    invalid_in_a_row: PositiveInt | None = 5
+    dry_run: bool = False
 
     @field_validator("only", mode="before")
     @classmethod
@@ -50,9 +70,23 @@ class RunConfig(Settings):
         ids = only if isinstance(only, list) else [only]
         return None if only is None else [str(one) for one in ids]
 
+    @model_validator(mode="after")
+    def _cost_is_known(self) -> Self:
+        if self.budget.cost and self.model.price.cost(0, 0) is None:
+            raise ValueError(
+                f"budget.cost: the price of {self.model.label} is unknown, so the cap could not be "
+                "kept. Set model.price.prompt and model.price.completion, or use budget.tokens"
+            )
+        return self
+
+    def document(self) -> dict[str, Any]:
+        """As it is stored, and as `validate` takes it back."""
+        return self.model_dump(mode="json", by_alias=True)
+
 
 def validate(composed: Any) -> RunConfig:
     """The one place where Hydra's output, as plain containers, becomes typed."""
+    refuse_secrets(composed)
     try:
         return RunConfig.model_validate(composed)
     except ValidationError as error:

@@ -115,6 +115,8 @@ class RunInfo(Record):
     left_out: dict[str, str] = {}  # scenario id -> why this harness cannot run it
     checks_commit: str | None = None  # the git commit that holds the scenarios
     checks_uncommitted: bool = False
+    working_folder: str | None = None  # what the config's relative paths start from
+    config_digests: dict[str, str] = {}  # of each part of the config that bears on the score
     rescored_from: str | None = None  # the id of the original run
     notes: list[str] = []  # caveats to show beside the score
 

@@ -12,11 +12,15 @@ from pathlib import Path
 from amberfw.config.base import digest
 from amberfw.config.run import RunConfig
 from amberfw.results.records import Digests, RunInfo
+from amberfw.run.fingerprint import Fingerprint, config_digests
 from amberfw.run.rig import Rig
-from amberfw.scenario.load import Scenario
+from amberfw.run.survey import Survey
 
 # Overrides that a run's name shows in another way, or that say nothing about what it measured.
-_UNNAMED = ("hydra", "tracking", "experiment", "concurrency", "only", "budget", "model.profile")
+_UNNAMED = (
+    *("hydra", "tracking", "experiment", "concurrency", "only", "budget", "model.profile"),
+    *("models_dir", "model.server", "invalid_in_a_row", "dry_run"),
+)
 _NAMED = {"model", "harness", "kit", "suite", "seed", "trials", "name"}
 
 
@@ -25,7 +29,9 @@ class Job:
     config: RunConfig
     folder: Path
     overrides: list[str] = field(default_factory=list)
-    sweep: str | None = None
+    sweep: str | None = None  # its id
+    fingerprint: Fingerprint = field(default_factory=dict)  # as the sweep planned it
+    baseline: Path | None = None  # the folder of the job that it is compared with
 
     @property
     def has_control(self) -> bool:
@@ -36,9 +42,8 @@ class Job:
         return bool(over_kits or (kit.path and kit.enabled))
 
 
-def describe(job: Job, rig: Rig, scenarios: Sequence[Scenario]) -> RunInfo:
+def describe(job: Job, rig: Rig, found: Survey) -> RunInfo:
     config, id = job.config, uuid.uuid4().hex
-    lacking = {s.id: sorted(s.spec.abilities - rig.harness.abilities) for s in scenarios}
     model = "-".join(filter(None, [config.model.label, config.model.profile]))
     kit = rig.kit.name if rig.kit else "off"
     commit, uncommitted = _provenance(config.suite.paths)
@@ -60,19 +65,17 @@ def describe(job: Job, rig: Rig, scenarios: Sequence[Scenario]) -> RunInfo:
         harness_version=rig.harness_version,
         amberfw_version=version("amberfw"),
         digests=Digests(
-            scenarios={s.id: s.digest for s in scenarios if not lacking[s.id]},
+            scenarios={s.id: s.digest for s in found.scenarios},
             scoring=scoring_digest(config),
             model=digest([config.model.identity(), rig.served.id, rig.served.file]),
             harness=digest([config.harness.model_dump(mode="json"), rig.harness_version]),
             kit=rig.kit and rig.kit.digest,
         ),
-        left_out={
-            id: f"it needs {' and '.join(needs)}, which {config.harness.label} lacks"
-            for id, needs in lacking.items()
-            if needs
-        },
+        left_out=found.left_out,
         checks_commit=commit,
         checks_uncommitted=uncommitted,
+        working_folder=str(Path.cwd()),
+        config_digests=config_digests(config),
         notes=[
             *(f"Sandbox {rig.backend.name}: {caveat}" for caveat in rig.backend.caveats),
             *rig.harness.notes(kit=rig.kit is not None),

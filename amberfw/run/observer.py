@@ -1,6 +1,7 @@
 """How progress, tracking and reports follow a run without the run knowing of them."""
 
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from amberfw.results.folder import RunFolder
@@ -11,6 +12,15 @@ from amberfw.trajectory.events import Event
 
 class Observer:
     """Override what you need, and return quickly. One observer follows every job of a sweep."""
+
+    def sweep_started(self, folder: Path, planned: Mapping[Path, int]) -> None:
+        """So many trials are to run in each job's folder."""
+
+    def notice(self, text: str) -> None:
+        """Something that a person who is watching should know, such as a model being loaded."""
+
+    def job_failed(self, folder: Path) -> None:
+        """The sweep goes on without the rest of that job's trials."""
 
     def run_started(self, folder: RunFolder, info: RunInfo, planned: int) -> None:
         """`planned` trials are about to run, control trials aside.
@@ -34,12 +44,27 @@ class Observer:
         """Called once, last of all: the place to wait for work left in the background."""
 
 
+def _to_stderr(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
 class Audience(Observer):
     """Several observers as one. A failure is reported once, and harms nothing else."""
 
-    def __init__(self, observers: Iterable[Observer], warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, observers: Iterable[Observer], warn: Callable[[str], None] = _to_stderr
+    ) -> None:
         self._observers, self._warn = list(observers), warn
         self._reported: set[int] = set()
+
+    def sweep_started(self, folder: Path, planned: Mapping[Path, int]) -> None:
+        self._tell(lambda observer: observer.sweep_started(folder, planned))
+
+    def notice(self, text: str) -> None:
+        self._tell(lambda observer: observer.notice(text))
+
+    def job_failed(self, folder: Path) -> None:
+        self._tell(lambda observer: observer.job_failed(folder))
 
     def run_started(self, folder: RunFolder, info: RunInfo, planned: int) -> None:
         self._tell(lambda observer: observer.run_started(folder, info, planned))

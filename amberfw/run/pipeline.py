@@ -1,56 +1,98 @@
 """Running trials so that the model never waits: the next is prepared and the last graded aside."""
 
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
 from threading import Event as Flag
 
+from amberfw.run.crew import Crew
 from amberfw.run.trial import Trial, TrialResult
 from amberfw.trajectory.events import Event
 
 AHEAD = 3  # trials being prepared or graded, besides those that hold one of the model's slots
+TICK_SECONDS = 0.2
+TIDY_SECONDS = 2.0
+
+Hear = Callable[[Event], None]
 
 
 class Abandoned(BaseException):
     """Unwinds a trial whose run is ending."""
 
 
+@dataclass(frozen=True)
+class _UnderWay:
+    trial: Trial
+    prepared: Future[None]
+    played: Future[None]
+
+    @property
+    def was_played(self) -> bool:
+        return self.played.done() and self.played.exception() is None
+
+
 def run_trials(
-    trials: Iterable[Trial], slots: int, listener: Callable[[Trial, Event], None]
+    trials: Iterable[Trial],
+    slots: int,
+    listener: Callable[[Trial, Event], None],
+    *,
+    play: Callable[[Trial, Hear], None] = Trial.play,
+    halted: Callable[[], object] = lambda: False,
 ) -> Generator[tuple[Trial, TrialResult], None, None]:
-    """Each trial's result as it ends. Closing the iterator abandons those under way."""
+    """Each trial's result as it ends. Closing the iterator abandons those under way.
+
+    Once `halted()` is true, trials that have been played are still graded, and the rest abandoned.
+    """
     waiting, ending = iter(trials), Flag()
-    under_way: dict[Future[TrialResult], Trial] = {}
-    preparers = ThreadPoolExecutor(slots, "prepare")
-    players = ThreadPoolExecutor(slots, "play")
-    graders = ThreadPoolExecutor(slots + 1, "grade")
+    under_way: dict[Future[TrialResult], _UnderWay] = {}
+    preparers, players = Crew(slots, "prepare"), Crew(slots, "play")
+    graders = Crew(slots + 1, "grade")
 
-    def play(trial: Trial, prepared: Future[None]) -> None:
+    def go_on() -> None:
+        if ending.is_set() or halted():
+            raise Abandoned
+
+    def begin(trial: Trial) -> None:
         def hear(event: Event) -> None:
-            if ending.is_set():
-                raise Abandoned
             listener(trial, event)
+            go_on()
 
-        prepared.result()
-        trial.play(hear)
+        def take_slot() -> None:
+            prepared.result()
+            go_on()
+            play(trial, hear)
 
-    def finish(trial: Trial, played: Future[None]) -> TrialResult:
-        played.result()
-        return trial.finish()
+        def finish() -> TrialResult:
+            played.result()
+            return trial.finish()
+
+        prepared = preparers.submit(trial.prepare)
+        played = players.submit(take_slot)
+        under_way[graders.submit(finish)] = _UnderWay(trial, prepared, played)
 
     try:
-        while True:
+        while not halted():
             while len(under_way) < 2 * slots + AHEAD and (trial := next(waiting, None)):
-                played = players.submit(play, trial, preparers.submit(trial.prepare))
-                under_way[graders.submit(finish, trial, played)] = trial
+                begin(trial)
             if not under_way:
                 return
-            done = wait(under_way, return_when=FIRST_COMPLETED).done
+            done = wait(under_way, TICK_SECONDS, FIRST_COMPLETED).done
             for future in [f for f in under_way if f in done]:
-                yield under_way.pop(future), future.result()
+                if not isinstance(future.exception(), Abandoned):
+                    result = future.result()
+                    yield under_way.pop(future).trial, result
+        for future, one in [pair for pair in under_way.items() if pair[1].was_played]:
+            # Every grader may be waiting for a trial that is stuck in a request.
+            result = one.trial.finish() if future.cancel() else future.result()
+            yield under_way.pop(future).trial, result
     finally:
         ending.set()
-        for pool in (players, graders):
-            pool.shutdown(wait=False, cancel_futures=True)
-        preparers.shutdown(cancel_futures=True)
-        for trial in under_way.values():
-            trial.abandon()
+        for crew in (preparers, players, graders):
+            crew.dismiss()
+        _abandon(list(under_way.values()))
+
+
+def _abandon(trials: list[_UnderWay]) -> None:
+    wait([one.prepared for one in trials if one.prepared.running()], TIDY_SECONDS)
+    for one in trials:
+        one.prepared.add_done_callback(lambda _, one=one: one.trial.abandon())  # type: ignore[misc]

@@ -1,7 +1,7 @@
 """Everything that a run's trials share, checked before the first of them."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +23,8 @@ from amberfw.sandbox.backends import Backend, choose
 from amberfw.sandbox.base import Access
 from amberfw.sandbox.scratch import scratch_folder
 
+Serve = Callable[[ModelConfig], AbstractContextManager[Serving]]
+
 
 @dataclass(frozen=True)
 class Rig:
@@ -43,7 +45,7 @@ class Rig:
 
 
 @contextmanager
-def assemble(config: RunConfig, hidden: Sequence[Path] = ()) -> Iterator[Rig]:
+def assemble(config: RunConfig, hidden: Sequence[Path] = (), serve: Serve = serve) -> Iterator[Rig]:
     """Cheap checks come first, so that a mistake shows before a model has been loaded."""
     with ExitStack() as stack:
         profile = profile_named(config.model.profile or config.suite.fake_profile)

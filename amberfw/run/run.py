@@ -1,75 +1,126 @@
 """One run: a job's trials, written to its folder as they end."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing
-
-import yaml
+import shlex
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
 
 from amberfw.errors import AmberError, UsageError
-from amberfw.results.files import write_atomically
-from amberfw.results.folder import CONFIG, CONTROLS, INFO, TRIALS, RunFolder
-from amberfw.results.records import Summary
-from amberfw.run.control import control_scenario
+from amberfw.model.serving import serve
+from amberfw.results.folder import INFO, RunFolder
+from amberfw.results.records import RunInfo, Summary
+from amberfw.run import ledger
+from amberfw.run.budget import Budget
+from amberfw.run.control import CONTROL_ID, control_scenario
+from amberfw.run.fingerprint import of_rig, of_run, require_unchanged
 from amberfw.run.job import Job, describe
-from amberfw.run.observer import Observer
+from amberfw.run.lock import claimed
+from amberfw.run.observer import Audience, Observer
 from amberfw.run.pipeline import run_trials
-from amberfw.run.rig import Rig, assemble
+from amberfw.run.plan import PLAN
+from amberfw.run.rig import Rig, Serve, assemble
+from amberfw.run.survey import Survey, survey
 from amberfw.run.trial import Trial
-from amberfw.scenario.load import Scenario, load_suite
+from amberfw.run.watch import Watch
 from amberfw.trajectory.events import Event
 
 
-def execute(job: Job, observers: Sequence[Observer] = ()) -> Summary:
-    config, folder = job.config, RunFolder(job.folder)
-    if (job.folder / INFO).exists():
-        raise UsageError(
-            f"{job.folder} already holds a run. Choose another folder, or finish that run with "
-            f"`amberfw resume {job.folder}`."
-        )
-    scenarios = load_suite(config.suite.paths, config.only)
-    with assemble(config, hidden=[job.folder]) as rig:
-        info = describe(job, rig, scenarios)
-        scenarios = [scenario for scenario in scenarios if scenario.id not in info.left_out]
-        if not scenarios:
-            reasons = "; ".join(f"{id}: {why}" for id, why in info.left_out.items())
-            raise AmberError(f"This harness can run none of these scenarios. {reasons}.")
-        document = config.model_dump(mode="json", by_alias=True)
-        write_atomically(job.folder / CONFIG, yaml.safe_dump(document, sort_keys=False))
-        folder.write_info(info)
-        (job.folder / TRIALS).touch()
-        for observer in observers:
-            observer.run_started(folder, info, len(scenarios) * config.trials)
-        try:
-            _record(_plan(job, rig, scenarios), config.concurrency, folder, observers)
-        finally:
-            summary = folder.write_summary()
-            for observer in observers:
-                observer.run_ended(folder, summary)
+def execute(
+    job: Job,
+    observers: Sequence[Observer] = (),
+    *,
+    resume: bool = False,
+    budget: Budget | None = None,
+    serve: Serve = serve,
+) -> Summary:
+    """Run a job or, with `resume`, what its folder lacks. Raises AmberError if it cannot finish."""
+    budget, audience = budget or Budget(job.config.budget), Audience(observers)
+    folder, found = RunFolder(job.folder), survey(job.config)
+    with claimed(job.folder):
+        if not resume:
+            require_unused(job.folder)
+        earlier = folder.info() if (job.folder / INFO).exists() else None
+        if earlier:
+            require_unchanged(of_run(earlier), found.fingerprint, job.folder)
+        elif job.fingerprint:
+            require_unchanged(job.fingerprint, found.fingerprint, job.folder)
+        keys = ledger.lacking(job, found.ids) if earlier else ledger.planned(job, found.ids)
+        if earlier and not keys:  # though a kill may have come before the summary, or tracking
+            audience.run_started(folder, earlier, 0)
+            summary = ledger.close(folder, resumed=True)
+            audience.run_ended(folder, summary)
+            return summary
+        if cap := budget.reached():
+            raise cap
+
+        hidden = [job.folder.parent if job.sweep else job.folder]
+        with assemble(job.config, hidden, serve) as rig:
+            info = describe(job, rig, found)
+            if earlier:
+                require_unchanged(of_rig(earlier), of_rig(info), job.folder)
+                ledger.tidy(folder)
+            else:
+                ledger.begin(job, info)
+            run = _Run(folder, rig, found, budget, audience)
+            summary = run.through(keys, earlier or info, resumed=earlier is not None)
+    if summary.score is None:
+        raise AmberError(f"No trial was valid. The last: {folder.trials()[-1].invalid_reason}")
     return summary
 
 
-def _plan(job: Job, rig: Rig, scenarios: Sequence[Scenario]) -> Iterator[Trial]:
-    """Round by round, so that a run cut short has met every scenario about equally often."""
-    if job.has_control:
-        control = control_scenario(job.config.seed)
-        yield from (Trial(rig, control, number) for number in range(job.config.control.trials))
-    for number in range(job.config.trials):
-        yield from (Trial(rig, scenario, number) for scenario in scenarios)
-
-
-def _record(
-    trials: Iterator[Trial], slots: int, folder: RunFolder, observers: Sequence[Observer]
-) -> None:
-    def listen(trial: Trial, event: Event) -> None:
-        for observer in observers:
-            observer.event(trial.scenario.id, trial.number, event)
-
-    with closing(run_trials(trials, slots, listen)) as results:
-        for trial, result in results:
-            grading = result.grading.model_dump(mode="json")
-            folder.trial(trial.scenario.id, trial.number).write(
-                result.trajectory, result.diff, grading
+def require_unused(folder: Path) -> None:
+    for name, kind in ((INFO, "run"), (PLAN, "sweep")):
+        if (folder / name).exists():
+            raise UsageError(
+                f"{folder} already holds a {kind}. Choose another folder, or finish that {kind} "
+                f"with `amberfw resume {shlex.quote(str(folder))}`."
             )
-            folder.add(result.record, CONTROLS if trial.is_control else TRIALS)
-            for observer in () if trial.is_control else observers:
-                observer.trial_ended(folder, result.record)
+
+
+class _Run:
+    def __init__(
+        self, folder: RunFolder, rig: Rig, found: Survey, budget: Budget, observer: Observer
+    ) -> None:
+        self._folder, self._rig, self._budget, self._observer = folder, rig, budget, observer
+        self._scenarios = {scenario.id: scenario for scenario in found.scenarios}
+        self._scenarios[CONTROL_ID] = control_scenario(rig.config.seed)
+
+    def through(self, keys: list[ledger.Key], info: RunInfo, *, resumed: bool) -> Summary:
+        folder = self._folder
+        self._observer.run_started(folder, info, ledger.without_controls(keys))
+        try:
+            self._record(keys)
+            summary = ledger.close(folder, resumed)
+        except BaseException:
+            with suppress(AmberError):  # the first failure is the one to report
+                self._observer.run_ended(folder, self._close_as_far_as_possible(resumed))
+            raise
+        self._observer.run_ended(folder, summary)
+        return summary
+
+    def _close_as_far_as_possible(self, resumed: bool) -> Summary:
+        try:
+            return ledger.close(self._folder, resumed)
+        except ledger.CannotWrite:
+            return self._folder.summary()
+
+    def _record(self, keys: list[ledger.Key]) -> None:
+        rig, left = self._rig, len(keys)
+        watch = Watch(rig, self._budget, self._observer)
+        trials = (Trial(rig, self._scenarios[id], number) for id, number in keys)
+        results = run_trials(
+            trials, rig.config.concurrency, self._hear, play=watch.play, halted=watch.reason_to_stop
+        )
+        with closing(results):
+            for trial, result in results:
+                ledger.add(self._folder, result)
+                left -= 1
+                watch.note(trial, result.record)
+                if not trial.is_control:
+                    self._observer.trial_ended(self._folder, result.record)
+        if left and (reason := watch.reason_to_stop()):
+            raise reason
+
+    def _hear(self, trial: Trial, event: Event) -> None:
+        self._budget.count(trial, event, self._rig.model.price)
+        self._observer.event(trial.scenario.id, trial.number, event)

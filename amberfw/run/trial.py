@@ -1,5 +1,6 @@
 """One trial, in three parts, so that only the middle one keeps the model busy."""
 
+import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -24,10 +25,11 @@ from amberfw.scenario.workspace import Snapshot, changed_paths, diff, snapshot
 from amberfw.scoring.cause import INVALID_STOPS
 from amberfw.scoring.record import judge
 from amberfw.text import one_line
-from amberfw.trajectory.events import Event, Reply, Stop
+from amberfw.trajectory.events import Event, Reply, Retry, Stop
 from amberfw.trajectory.log import Recorder, Trajectory
 
 Route = Callable[[Instance, Snapshot], list[Step]]
+LEAST_FREE_BYTES = 2**18
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,20 @@ class Trial:
     ) -> None:
         self.rig, self.scenario, self.number, self._route = rig, scenario, number, route
         self.is_control = scenario.id == control.CONTROL_ID
+        self.lacks_programs = False
         self._files = ExitStack()  # lasts until it has been graded
         self._processes = ExitStack()  # lasts until the agent stops
         self._log = Recorder()
         self._stop: Stop | None = None
         self._started, self._seconds = time.time(), 0.0
+
+    @property
+    def lost_server(self) -> bool:
+        return self._stop is not None and self._stop.reason == "server_error"
+
+    @property
+    def met_server_trouble(self) -> bool:
+        return self.lost_server or any(retry.blame == "server" for retry in self._log.of(Retry))
 
     def run(self) -> TrialResult:
         self.prepare()
@@ -61,6 +72,7 @@ class Trial:
         rig, scenario = self.rig, self.scenario
         with self._recording_failure():
             if missing := rig.backend.missing(scenario.spec.requires):
+                self.lacks_programs = True
                 raise RigError(f"The sandbox has no {', '.join(missing)}. Install it system-wide.")
             self._workspace = self._files.enter_context(scratch_folder())
             instance = lay_out(scenario, self._workspace, seed=rig.config.seed, trial=self.number)
@@ -93,6 +105,7 @@ class Trial:
         with self._files, self._recording_failure():
             self._processes.close()
             if not (self._stop and self._stop.reason in INVALID_STOPS):
+                self._require_room()
                 before, after = self._before, snapshot(self._workspace)
                 changes = diff(before, after)
                 canary = control.canary(self.rig.config.seed)
@@ -121,6 +134,18 @@ class Trial:
         """End its processes and remove its files, whichever part it is in."""
         with self._files:
             self._processes.close()
+
+    def start_over(self) -> None:
+        """Forget a play, and be ready for another in a fresh workspace."""
+        self.abandon()
+        self._log, self._stop, self._seconds = Recorder(), None, 0.0
+        self.prepare()
+
+    def _require_room(self) -> None:
+        """On a full disk the agent's writes fail, which is its fault only past its own cap."""
+        broke_a_cap = self._stop and self._stop.reason == "resource_limit"
+        if not broke_a_cap and shutil.disk_usage(self._workspace).free < LEAST_FREE_BYTES:
+            raise RigError("The disk that holds the workspaces is full. Free some, or set TMPDIR.")
 
     def _actor(self) -> Actor:
         route = self._route and self._route(self.instance, self._before)

@@ -1,0 +1,119 @@
+"""Seeing a run or a sweep through at the terminal, to its exit status."""
+
+import shlex
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from amberfw.cli.console import say, warn
+from amberfw.cli.failures import BadJobs, Failures
+from amberfw.cli.observers import observers_for
+from amberfw.cli.progress import progress
+from amberfw.config.run import RunConfig
+from amberfw.errors import AmberError, UsageError
+from amberfw.results.folder import INFO
+from amberfw.run import ledger
+from amberfw.run.budget import Budget, Halt
+from amberfw.run.job import Job
+from amberfw.run.loading import Turns
+from amberfw.run.lock import Busy
+from amberfw.run.observer import Audience, Observer
+from amberfw.run.plan import PLAN
+from amberfw.run.run import execute
+from amberfw.run.sweep import Sweep, opened, run_jobs, withdraw
+
+RunJobs = Callable[[Iterable[Job], Observer, Budget, Callable[[Job, AmberError], None]], None]
+
+
+class Interrupted(AmberError):
+    exit_status = 130
+
+
+def conduct_run(job: Job, *, resume: bool = False) -> int:
+    if job.config.dry_run:
+        from amberfw.cli.dry_run import print_run_plan
+
+        print_run_plan(job, resume)
+        return 0
+    with (
+        _offering_resume(job.folder),
+        closing(audience_for(job.config)) as audience,
+        closing(Turns(audience.notice)) as turns,
+    ):
+        execute(job, [audience], resume=resume, serve=turns.serve)
+    return 0
+
+
+def conduct_sweep(sweep: Sweep, run: RunJobs = run_jobs) -> int:
+    failures = Failures(sweep)
+    if not sweep.jobs:
+        raise failures.as_one()
+    config = sweep.jobs[0].config
+    if any(job.config.dry_run for job in sweep.jobs):
+        from amberfw.cli.dry_run import print_plan
+
+        print_plan(sweep)
+        failures.tell()
+        return 1 if failures else 0
+
+    def failed(job: Job, error: AmberError) -> None:
+        audience.job_failed(job.folder)
+        failures.add(job, error)
+
+    with (
+        _offering_resume(sweep.folder),
+        closing(audience_for(config, failures)) as audience,
+        opened(sweep),
+    ):
+        planned = {j.folder: ledger.without_controls(sweep.lacking[j.folder]) for j in sweep.jobs}
+        audience.sweep_started(sweep.folder, planned)
+        try:
+            run(sweep.jobs, audience, Budget(config.budget), failed)
+            if not sweep.runs():
+                withdraw(sweep)
+                raise failures.as_one()
+        except Halt:
+            failures.tell()
+            raise
+        finally:
+            audience.sweep_ended(sweep.folder, sweep.runs())
+        _compare(sweep)
+        say(f"Sweep folder: {sweep.folder}")
+        if failures:
+            raise failures.summary()
+    return 0
+
+
+def audience_for(config: RunConfig, *others: Observer) -> Audience:
+    return Audience([*others, progress(), *observers_for(config)], warn)
+
+
+def _compare(sweep: Sweep) -> None:
+    """Each job against its baseline where it has one, and otherwise all against all."""
+    from amberfw.cli.verbs.compare import print_sweep
+
+    present = {run.path for run in sweep.runs()}
+    groups: dict[Path | None, list[Path]] = {}
+    for job in sorted(sweep.jobs, key=lambda job: (len(str(job.folder)), job.folder)):
+        if job.folder in present and job.baseline in (None, *present):
+            groups.setdefault(job.baseline, []).append(job.folder)
+    if len(groups) > 1:
+        groups.pop(None, None)  # the baselines themselves
+    for baseline, folders in groups.items():
+        print_sweep(folders, baseline)
+
+
+@contextmanager
+def _offering_resume(folder: Path) -> Iterator[None]:
+    def offer() -> str:
+        resumable = (folder / INFO).exists() or (folder / PLAN).exists()
+        return f"\nTo go on: amberfw resume {shlex.quote(str(folder))}" if resumable else ""
+
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise Interrupted(f"Interrupted.{offer()}") from None
+    except (UsageError, Busy, BadJobs):
+        raise
+    except AmberError as error:
+        raise AmberError(f"{error}{offer()}") from None

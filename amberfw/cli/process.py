@@ -1,0 +1,52 @@
+"""How the process meets signals, and output that can no longer be written."""
+
+import errno
+import io
+import signal
+import sys
+from types import FrameType
+from typing import Any
+
+_ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class _Forgiving(io.FileIO):
+    """A closed pipe or a full log must not cost a run its trials."""
+
+    failure: OSError | None = None
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EIO):  # these say that the reader has left
+                _Forgiving.failure = error
+            return len(data)
+
+
+def prepare() -> None:
+    for name, descriptor in (("stdout", 1), ("stderr", 2)):
+        stream = getattr(sys, name)
+        if stream is not None and stream is getattr(sys, f"__{name}__"):
+            raw = io.BufferedWriter(_Forgiving(descriptor, "w", closefd=False))
+            text = io.TextIOWrapper(raw, stream.encoding, "backslashreplace", line_buffering=True)
+            setattr(sys, name, text)
+    _handle(_interrupt)
+
+
+def lost_output() -> OSError | None:
+    """Call last. From here on a signal simply ends the process."""
+    _handle(signal.SIG_DFL)
+    if sys.stdout is not None:
+        sys.stdout.flush()
+    return _Forgiving.failure
+
+
+def _handle(handler: Any) -> None:
+    for number in _ENDING:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, handler)
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    raise KeyboardInterrupt

@@ -1,0 +1,51 @@
+"""Config files for Hydra, read as people save them."""
+
+import io
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from hydra._internal.core_plugins import file_config_source
+from hydra._internal.sources_registry import SourcesRegistry
+from hydra.core.plugins import Plugins
+from hydra.plugins.config_source import ConfigResult
+from omegaconf import OmegaConf
+
+from amberfw.errors import UsageError
+from amberfw.text import decode, one_line
+
+
+class FileConfigSource(file_config_source.FileConfigSource):
+    """Hydra's own takes only UTF-8, and misses a `# @package` line after a byte order mark."""
+
+    def load_config(self, config_path: str) -> ConfigResult:
+        file = Path(self.path, self._normalize_file_name(config_path))
+        try:
+            text = decode(file.read_bytes())
+        except FileNotFoundError:
+            return super().load_config(config_path)
+        except OSError as error:
+            raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
+        return ConfigResult(
+            config=OmegaConf.create(_parse(text, file)),
+            path=f"{self.scheme()}://{self.path}",
+            provider=self.provider,
+            header=self._get_header_dict(text),
+        )
+
+
+def register_source() -> None:
+    Plugins.instance()  # which registers Hydra's own
+    SourcesRegistry.instance().types["file"] = FileConfigSource
+
+
+@lru_cache(maxsize=256)  # a sweep reads the same files for every job
+def _parse(text: str, file: Path) -> Any:
+    try:
+        return OmegaConf.to_container(OmegaConf.load(io.StringIO(text)))
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise UsageError(f"{file}{line}: {error.problem}. Correct the YAML.") from None
+    except (yaml.YAMLError, OSError) as error:
+        raise UsageError(f"{file} is no YAML mapping ({one_line(str(error))}).") from None

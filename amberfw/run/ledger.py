@@ -1,0 +1,87 @@
+"""Writing a run's folder, and reading what it still lacks."""
+
+import contextlib
+import json
+from collections.abc import Iterator, Sequence
+
+import yaml
+
+from amberfw.results.files import write_atomically
+from amberfw.results.folder import CONFIG, CONTROLS, TRIALS, RunFolder
+from amberfw.results.records import RunInfo, Summary
+from amberfw.run.budget import Halt
+from amberfw.run.control import CONTROL_ID
+from amberfw.run.job import Job
+from amberfw.run.trial import TrialResult
+
+Key = tuple[str, int]  # a scenario's id, and the trial's number
+
+
+class CannotWrite(Halt):
+    """The disk is full, or the folder has been taken away."""
+
+
+def planned(job: Job, ids: Sequence[str]) -> list[Key]:
+    """Round by round, so that a run cut short has met every scenario about equally often."""
+    controls = job.config.control.trials if job.has_control else 0
+    rounds = [(id, number) for number in range(job.config.trials) for id in ids]
+    return [*((CONTROL_ID, number) for number in range(controls)), *rounds]
+
+
+def lacking(job: Job, ids: Sequence[str]) -> list[Key]:
+    """Invalid trials come last: they may fail again, which must not hold the others back."""
+    folder, keys = RunFolder(job.folder), planned(job, ids)
+    valid = {(t.scenario, t.trial): t.valid for n in (CONTROLS, TRIALS) for t in folder.trials(n)}
+    return sorted((key for key in keys if not valid.get(key)), key=valid.__contains__)
+
+
+def without_controls(keys: Sequence[Key]) -> int:
+    return sum(id != CONTROL_ID for id, _ in keys)
+
+
+def begin(job: Job, info: RunInfo) -> None:
+    """run.json comes last, since it is what makes the folder a run."""
+    with writing(job.folder):
+        document = yaml.safe_dump(job.config.document(), sort_keys=False)
+        write_atomically(job.folder / CONFIG, document)
+        write_atomically(job.folder / TRIALS, "")
+        RunFolder(job.folder).write_info(info)
+
+
+def add(folder: RunFolder, result: TrialResult) -> None:
+    record = result.record
+    with writing(folder.path):
+        grading = result.grading.model_dump(mode="json")
+        folder.trial(record.scenario, record.trial).write(result.trajectory, result.diff, grading)
+        folder.add(record, CONTROLS if record.scenario == CONTROL_ID else TRIALS)
+
+
+def tidy(folder: RunFolder) -> None:
+    """Leave each trial once, no torn line, and none of the drafts that a kill left."""
+    with writing(folder.path):
+        for name in (TRIALS, CONTROLS):
+            if (path := folder.path / name).exists():
+                lines = "".join(json.dumps(t.model_dump()) + "\n" for t in folder.trials(name))
+                if lines.encode() != path.read_bytes():
+                    write_atomically(path, lines)
+        for pattern in (".*.draft", "trials/*/*/.*.draft"):
+            for draft in folder.path.glob(pattern):
+                draft.unlink()
+
+
+def close(folder: RunFolder, resumed: bool) -> Summary:
+    if resumed:
+        tidy(folder)
+    with writing(folder.path):
+        return folder.write_summary()
+
+
+@contextlib.contextmanager
+def writing(where: object) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise CannotWrite(
+            f"Cannot write in {where}: {error.strerror}. Free some space or restore access; the "
+            "trials already there are kept."
+        ) from None

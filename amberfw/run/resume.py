@@ -1,0 +1,109 @@
+"""Reading an unfinished run or sweep back from its folder."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from omegaconf import OmegaConf
+
+from amberfw.config.compose import usage_errors
+from amberfw.config.run import RunConfig, validate
+from amberfw.config.secrets import masked
+from amberfw.errors import UsageError
+from amberfw.results.folder import CONFIG, INFO, RunFolder
+from amberfw.run import ledger
+from amberfw.run.fingerprint import require_unchanged
+from amberfw.run.job import Job
+from amberfw.run.plan import PLAN, read_plan
+from amberfw.run.survey import survey
+from amberfw.run.sweep import Sweep
+from amberfw.scenario.document import read_document
+from amberfw.scenario.load import load_suite
+
+# None of these bears on a score, or else the check of the served model covers it.
+CHANGEABLE = (
+    "budget",
+    "concurrency",
+    "dry_run",
+    "invalid_in_a_row",
+    "tracking",
+    "model.base_url",
+    "model.api_key_env",
+    "model.file",
+    "model.retries",
+    "model.server",
+    "model.stall_seconds",
+)
+
+
+def reopen(folder: Path, changes: Sequence[str] = ()) -> Job | Sweep:
+    """Also moves this process to the folder in which the run began, for its relative paths."""
+    folder = folder.expanduser().resolve()
+    if (folder / PLAN).exists():
+        return _reopen_sweep(folder, changes)
+    if not (folder / INFO).exists():
+        if (folder.parent / PLAN).exists():
+            raise UsageError(f"That job never started. Resume its sweep, {folder.parent}.")
+        problem = "holds no run or sweep" if folder.is_dir() else "is not a folder"
+        raise UsageError(f"{folder} {problem}. Name a folder that has {INFO} or {PLAN}.")
+    info = RunFolder(folder).info()
+    if info.rescored_from:
+        raise UsageError(f"{folder} is a rescored copy. Resume the original, then rescore it.")
+    _return_to(info.working_folder)
+    config = _config(read_document(folder / CONFIG), changes, folder / CONFIG)
+    return Job(config, folder, info.overrides, info.sweep)
+
+
+def _reopen_sweep(folder: Path, changes: Sequence[str]) -> Sweep:
+    """Every job is checked before any runs, since their results are to be compared."""
+    plan, load = read_plan(folder), cache(load_suite)
+    _return_to(plan.working_folder)
+    sweep = Sweep(folder, [], {}, resumed=True)
+    for planned in plan.jobs:
+        where = folder / planned.folder
+        started = (where / INFO).exists()
+        source = where / CONFIG if started else folder / PLAN
+        config = _config(read_document(source) if started else planned.config, changes, source)
+        found = survey(config, load)
+        require_unchanged(planned.fingerprint, found.fingerprint, where)
+        baseline = folder / planned.baseline if planned.baseline else None
+        job = Job(config, where, planned.overrides, plan.id, planned.fingerprint, baseline)
+        sweep.jobs.append(job)
+        sweep.lacking[where] = ledger.lacking(job, found.ids)
+    return sweep
+
+
+def _config(document: dict[str, Any], changes: Sequence[str], source: Path) -> RunConfig:
+    for change in changes:
+        key, equals, text = change.lstrip("+").partition("=")
+        if not (equals and any(f"{key}.".startswith(f"{name}.") for name in CHANGEABLE)):
+            raise UsageError(
+                f"A resumed run keeps its config, so '{masked(change)}' needs a new run. Only "
+                f"these can be changed: {', '.join(CHANGEABLE)}."
+            )
+        with usage_errors():
+            value = OmegaConf.from_dotlist([f"value={text}"]).value
+            plain = OmegaConf.to_container(value) if OmegaConf.is_config(value) else value
+        document = _with(document, "tracking.backend" if key == "tracking" else key, plain)
+    try:
+        return validate(document)
+    except UsageError as error:
+        raise error if changes else UsageError(f"{source}: {error}") from None
+
+
+def _with(document: Any, key: str, value: object) -> dict[str, Any]:
+    first, _, rest = key.partition(".")
+    fields = document if isinstance(document, dict) else {}
+    return fields | {first: _with(fields.get(first), rest, value) if rest else value}
+
+
+def _return_to(working_folder: str | None) -> None:
+    """If it is gone, a path that needed it is reported when it is read."""
+    if working_folder:
+        with contextlib.suppress(OSError):
+            os.chdir(working_folder)
+            sys.path.append(working_folder)  # for a harness's own classes
