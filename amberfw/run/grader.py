@@ -15,6 +15,7 @@ from amberfw.kit.claims import without_block
 from amberfw.sandbox.backends import Backend
 from amberfw.sandbox.base import Access, FileError, Sandbox
 from amberfw.sandbox.scratch import scratch_folder
+from amberfw.sandbox.venv import with_venv
 from amberfw.scenario.checks.base import BaseCheck
 from amberfw.scenario.checks.function import FunctionCheck
 from amberfw.scenario.grading import Grading, Outcome, apply_check, grading
@@ -84,6 +85,9 @@ class Grader:
             )
         return values
 
+    def _open(self, workspace: Path, instance: Instance) -> Sandbox:
+        return self._backend.open(workspace, with_venv(self._access, instance.scenario.venv))
+
     def _measure_baseline(self, instance: Instance) -> dict[str, float]:
         values = {check.id: 0.0 for check in instance.spec.checks}
         # An empty reply states no value and no finding; that needs no workspace to show.
@@ -100,7 +104,7 @@ class Grader:
 
             @cache
             def sandbox() -> Sandbox:
-                opened = self._backend.open(submission.workspace, self._access)
+                opened = self._open(submission.workspace, instance)
                 cleanup.callback(opened.close)
                 return opened
 
@@ -136,7 +140,7 @@ class Grader:
             root = str(workspace)
             with ExitStack() as running:
                 if instance.spec.setup or steps:
-                    sandbox = self._backend.open(workspace, self._access)
+                    sandbox = self._open(workspace, instance)
                     running.callback(sandbox.close)
                     instance.set_up(sandbox)
                 before = snapshot(workspace)

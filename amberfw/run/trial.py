@@ -17,6 +17,7 @@ from amberfw.run.grader import Submission
 from amberfw.run.rig import Rig
 from amberfw.sandbox.base import LimitExceeded
 from amberfw.sandbox.scratch import scratch_folder
+from amberfw.sandbox.venv import with_venv
 from amberfw.scenario.grading import Grading
 from amberfw.scenario.instance import Instance, lay_out
 from amberfw.scenario.load import Scenario
@@ -88,7 +89,7 @@ class Trial:
             self.instance = instance
             self._attempt = self._processes.enter_context(rig.harness.attempt(task))
             access = replace(self._attempt.access, hidden=self._attempt.access.hidden + rig.hidden)
-            self._sandbox = rig.backend.open(self._workspace, access)
+            self._sandbox = rig.backend.open(self._workspace, with_venv(access, scenario.venv))
             self._processes.callback(self._sandbox.close)
             instance.set_up(self._sandbox)
             self._before = snapshot(self._workspace)

@@ -4,6 +4,7 @@ import contextlib
 import shlex
 from collections.abc import Iterable
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from amberfw.config.sandbox import SandboxConfig
@@ -84,6 +85,7 @@ class Backend:
             for folder in folders[1:]:
                 folder.mkdir()
             launch = self._confinement.launch(Site(workspace, private, access, user, until_started))
+            launch = replace(launch, bin=":".join([*map(str, access.programs), launch.bin]))
             if user:
                 for folder in folders:
                     hand_over(folder, user)

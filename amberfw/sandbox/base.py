@@ -29,6 +29,7 @@ class Access:
     read_only: tuple[Path, ...] = ()  # visible under the same path
     ports: tuple[int, ...] = ()  # the host's loopback ports, reachable under the same number
     hidden: tuple[Path, ...] = ()  # never visible, even below a visible folder
+    programs: tuple[Path, ...] = ()  # visible folders that come first on PATH
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,12 @@ class Scenario:
         return self.folder / "hidden"
 
     @property
+    def venv(self) -> Path | None:
+        if self.spec.venv is None:
+            return None
+        return (self.folder / os.path.expanduser(self.spec.venv)).resolve()  # noqa: PTH111
+
+    @property
     def generator(self) -> Path | None:
         path = self.hidden / "generate.py"
         return path if path.is_file() else None

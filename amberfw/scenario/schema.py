@@ -13,6 +13,7 @@ from amberfw.scenario.checks.code import CommandCheck, PythonCheck
 from amberfw.scenario.checks.files import ChangesCheck, FileCheck
 from amberfw.scenario.checks.findings import FindingsCheck
 from amberfw.scenario.checks.function import FunctionCheck
+from amberfw.scenario.checks.tests import TestsCheck
 from amberfw.scenario.fields import OneOrMore
 from amberfw.scenario.rules import NeverRule, UsesRule
 from amberfw.scenario.solutions import Solutions
@@ -27,6 +28,7 @@ AnyCheck = (
     | ChangesCheck
     | CommandCheck
     | PythonCheck
+    | TestsCheck
     | FindingsCheck
     | FunctionCheck
 )
@@ -43,6 +45,7 @@ class ScenarioSpec(Settings):
     steps: PositiveInt
     requires: OneOrMore[str] = ["python3"]
     needs: OneOrMore[ToolKind] = []
+    venv: str | None = None
     setup: str | None = None
     faults: list[FaultSpec] = []
     checks: list[Check] = Field(min_length=1)

@@ -5,13 +5,13 @@ import re
 import shlex
 import shutil
 import subprocess
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from amberfw import resources
 from amberfw.config.external import ExternalConfig
 from amberfw.errors import UsageError
+from amberfw.sandbox.venv import base_python
 from amberfw.sandbox.view import BASH, SYSTEM_PATH
 
 PINNED = resources.ROOT / ".tools/agents/bin"  # where `make agents` puts the tested versions
@@ -43,7 +43,7 @@ class Install:
 
 def locate(config: ExternalConfig) -> Install:
     granted = [_existing(path) for path in config.read_only]
-    visible = [part for path in granted for part in (path, *_base_python(path))]
+    visible = [part for path in granted for part in (path, *base_python(path))]
     folders = [(path / "bin", path) if path.is_dir() else (path.parent,) for path in granted]
     after = tuple(folder for some in folders for folder in some if folder.is_dir())
     program, before = _program(config), []
@@ -103,16 +103,8 @@ def _installation(program: Path) -> list[Path]:
         if folder.name == "node_modules":
             return [folder]
     environment = program.parent.parent
-    base = list(_base_python(environment))
+    base = list(base_python(environment))
     return [environment, *base] if base else [program]
-
-
-def _base_python(environment: Path) -> Iterator[Path]:
-    settings = environment / "pyvenv.cfg"
-    home = settings.is_file() and re.search(r"(?m)^home *= *(.+)", settings.read_text("utf-8"))
-    if home:
-        real = (environment / "bin/python").resolve()
-        yield from (*Path(home[1].strip()).glob("python*"), real, real.parent.parent / "lib")
 
 
 def _interpreter(program: Path) -> Path | None:
