@@ -1,0 +1,239 @@
+"""Run folders sorted into the leaderboard's tables. The statistics are all amberfw.compare's."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from amberfw.compare import fairness
+from amberfw.compare.ranking import kit_effects, rank
+from amberfw.compare.records import Comparison, Decomposition, Verdict
+from amberfw.compare.runs import load_run
+from amberfw.errors import AmberError, UsageError
+from amberfw.report.memo import Memo
+from amberfw.report.rows import Row, as_run, labelled, read_row, stamp_of
+from amberfw.results.folder import RunFolder
+from amberfw.results.records import Record
+from amberfw.text import count, one_line
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Every pair in a table is tested, so the work grows with the square of its length."""
+
+    ranked: int = 40  # runs in a table; the rest are listed below them
+    kit_sweeps: int | None = None  # the newest, whose kit effects are shown
+    repeats: bool = True  # rank a run although a newer one measured the very same
+
+
+class Pair(Record):
+    a: str
+    b: str
+    verdict: Verdict
+    difference: float | None
+    low: float | None
+    high: float | None
+    sentence: str
+
+
+class Verdicts(Record):
+    """What the tests found in one table."""
+
+    places: dict[str, tuple[int, bool | None]]  # by label, best first: rank, apart from the next
+    pairs: list[Pair]
+    decompositions: list[Decomposition]
+
+
+class KitEffects(Record):
+    results: list[Comparison]
+
+
+class Reason(Record):
+    text: str | None
+
+
+@dataclass(frozen=True)
+class Table:
+    """Runs that are comparable with each other, best first."""
+
+    rows: list[Row]
+    untested: list[Row]  # past Limits.ranked, or repeated since
+    verdicts: Verdicts
+    apart_because: str | None = None  # why these are not in the first table of their kind
+
+    @property
+    def fake(self) -> bool:
+        return self.rows[0].summary.fake
+
+    @property
+    def title(self) -> str:
+        suites = dict.fromkeys(row.summary.suite for row in self.rows)
+        runs = count(len(self.rows) + len(self.untested), "run")
+        return f"{runs} on {count(self.rows[0].scenarios, 'scenario')} ({', '.join(suites)})"
+
+
+@dataclass(frozen=True)
+class Board:
+    tables: list[Table]  # real models first
+    unfinished: list[Row]  # they have not reached every scenario
+    invalid: list[Row]
+    kit_effects: list[Comparison]
+    unreadable: dict[str, str]  # folder -> why
+    limits: Limits
+    only: list[str] | None = None  # the scenarios that count, if not all do
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def rows(self) -> list[Row]:
+        tabled = [row for table in self.tables for row in (*table.rows, *table.untested)]
+        return [*tabled, *self.unfinished, *self.invalid]
+
+
+def build_board(
+    folders: Iterable[RunFolder], limits: Limits, memo: Memo, *, common: bool = False
+) -> Board:
+    rows, unreadable = _read(folders, memo)
+    only, notes = _shared(rows) if common else None, []
+    if only:
+        rows = [read_row(RunFolder(Path(row.path)), only) for row in rows]
+        notes.append(f"Ranked on the {count(len(only), 'scenario')} that all runs share.")
+    rows.sort(key=lambda row: -row.summary.created)
+    sets = _grouped(filter(_rankable, rows), lambda row: row.measurement)
+    sets.sort(key=lambda members: (members[0].summary.fake, -members[0].scenarios, -len(members)))
+    tables: list[Table] = []
+    for members in sets:
+        leader = next((t.rows[0] for t in tables if t.fake == members[0].summary.fake), None)
+        tables.append(_table(members, leader, limits, memo, only))
+    sweeps = _grouped(_arms(rows), lambda row: row.summary.sweep)
+    if left := sweeps[limits.kit_sweeps or len(sweeps) :]:
+        notes.append(
+            f"The kit's effect in {count(len(left), 'older sweep')} is not shown: "
+            "give a sweep's folder to `amberfw report`."
+        )
+    return Board(
+        tables=tables,
+        unfinished=labelled([row for row in rows if not (row.fault or _rankable(row))]),
+        invalid=labelled([row for row in rows if row.fault]),
+        kit_effects=[
+            result
+            for arms in sweeps[: limits.kit_sweeps]
+            for result in _kit_effects(labelled(arms[: limits.ranked]), memo, only)
+        ],
+        unreadable=unreadable,
+        limits=limits,
+        only=only,
+        notes=notes,
+    )
+
+
+def _read(folders: Iterable[RunFolder], memo: Memo) -> tuple[list[Row], dict[str, str]]:
+    rows, unreadable = [], {}
+    for folder in {folder.path.resolve(): folder for folder in folders}.values():
+        try:
+            rows.append(memo.get(Row, stamp_of(folder), partial(read_row, folder)))
+        except (AmberError, OSError, ValueError, ArithmeticError, RecursionError) as error:
+            unreadable[str(folder.path)] = one_line(str(error), 400)
+    return rows, unreadable
+
+
+def _rankable(row: Row) -> bool:
+    return row.interval is not None and not (row.fault or row.partial)
+
+
+def _shared(rows: Sequence[Row]) -> list[str] | None:
+    runs = [load_run(Path(row.path)) for row in rows if row.interval and not row.fault]
+    if runs and not fairness.shared_scenarios(*runs):
+        raise UsageError("No scenario is in all of these runs. Give fewer runs, or drop --common.")
+    return fairness.shared_scenarios(*runs) if runs else None
+
+
+def _table(
+    newest_first: Sequence[Row],
+    leader: Row | None,
+    limits: Limits,
+    memo: Memo,
+    only: list[str] | None,
+) -> Table:
+    """Runs that will be tested are labelled among themselves, to keep their labels short."""
+    current = newest_first if limits.repeats else [g[0] for g in _grouped(newest_first, _setup)]
+    chosen = labelled(_best_first(current)[: limits.ranked])
+    verdicts = memo.get(Verdicts, _inputs(chosen), lambda: _verdicts(chosen, only))
+    by_label = {row.label: row for row in chosen}
+    rows = [
+        by_label[label].model_copy(update={"rank": place, "apart_from_next": apart})
+        for label, (place, apart) in verdicts.places.items()
+    ]
+    tested = {row.path for row in rows}
+    untested = _best_first(row for row in labelled(newest_first) if row.path not in tested)
+    return Table(rows, untested, verdicts, leader and _why_apart(leader, rows[0], memo))
+
+
+def _verdicts(rows: Sequence[Row], only: list[str] | None) -> Verdicts:
+    groups = rank([as_run(row, only) for row in rows]).groups
+    if not groups:  # a run that is under way has turned invalid since it was read
+        return Verdicts(places={r.label: (1, None) for r in rows[:1]}, pairs=[], decompositions=[])
+    group = groups[0]
+    figures = Pair.model_fields.keys() - {"a", "b"}
+    return Verdicts(
+        places={entry.name: (entry.rank, entry.apart_from_next) for entry in group.entries},
+        pairs=[Pair(a=p.a.name, b=p.b.name, **p.model_dump(include=figures)) for p in group.pairs],
+        decompositions=group.decompositions,
+    )
+
+
+def _why_apart(leader: Row, row: Row, memo: Memo) -> str | None:
+    def reason() -> Reason:
+        a, b = (load_run(Path(each.path)) for each in (leader, row))
+        text = fairness.why_not_comparable(a, b, common=False)
+        return Reason(text=text and f"{a.name} and {b.name} are not comparable: {text}")
+
+    return memo.get(Reason, [leader.stamp, row.stamp], reason).text
+
+
+def _arms(rows: Sequence[Row]) -> list[Row]:
+    """Those that may be one arm of a kit's test, so that no other run need be read again."""
+
+    def all_but_the_kit(row: Row) -> Hashable:
+        summary, digests = row.summary, row.summary.digests
+        return (
+            summary.sweep,
+            summary.seed,
+            digests.model,
+            digests.harness,
+            *sorted(digests.scenarios),
+        )
+
+    return [
+        row
+        for alike in _grouped(rows, all_but_the_kit)
+        if len({row.summary.digests.kit is None for row in alike}) == 2
+        for row in alike
+    ]
+
+
+def _kit_effects(arms: Sequence[Row], memo: Memo, only: list[str] | None) -> list[Comparison]:
+    def effects() -> KitEffects:
+        return KitEffects(results=kit_effects([as_run(row, only) for row in reversed(arms)]))
+
+    return memo.get(KitEffects, _inputs(arms), effects).results
+
+
+def _setup(row: Row) -> Hashable:
+    summary = row.summary
+    return repr(summary.digests), summary.seed, summary.trials_per_scenario, summary.complete
+
+
+def _inputs(rows: Iterable[Row]) -> list[tuple[str, str]]:
+    return [(row.label, row.stamp) for row in rows]
+
+
+def _best_first(rows: Iterable[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: -(row.summary.score or 0))
+
+
+def _grouped(rows: Iterable[Row], key: Callable[[Row], Hashable]) -> list[list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return list(groups.values())

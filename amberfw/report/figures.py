@@ -1,0 +1,89 @@
+"""Figures in words, the same in the page and in Markdown. Unknown is never 0."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from amberfw.compare.records import Verdict
+from amberfw.report.rows import Row
+from amberfw.results.records import Figures
+from amberfw.text import count
+
+UNKNOWN = "unknown"
+VERDICTS: dict[Verdict, str] = {
+    "a_better": "A is better",
+    "b_better": "B is better",
+    "not_enough_data": "not enough data",
+    "not_comparable": "not comparable",
+    "invalid": "invalid",
+}
+GAPS = {True: "better", False: "can't tell", None: ""}
+
+
+def number(value: float | None, form: str = ",.0f") -> str:
+    return UNKNOWN if value is None else format(value, form)
+
+
+def amount(value: float | None) -> str:
+    """Three digits at most: 0.25, 12.3, 950, 12.3k, 4.1M."""
+    if value is None:
+        return UNKNOWN
+    value = float(f"{value:.3g}")
+    for size, unit in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if value >= size:
+            return f"{value / size:g}{unit}"
+    return f"{value:g}"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return UNKNOWN
+    if seconds < 100:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.1f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+def moment(unix_time: float) -> str:
+    try:
+        return time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(unix_time))
+    except (OverflowError, ValueError, OSError):
+        return UNKNOWN
+
+
+def passed(figures: Figures | None) -> str:
+    if figures is None:
+        return "not run"
+    valid = figures.trials - figures.invalid
+    return f"{figures.passed}/{valid}" if valid else UNKNOWN
+
+
+def interval(row: Row) -> str:
+    return f"{row.interval.low:.0f} to {row.interval.high:.0f}" if row.interval else UNKNOWN
+
+
+def shown_path(path: str | Path) -> str:
+    """From the working folder, where it lies below that."""
+    whole, here = Path(path).absolute(), Path.cwd()
+    return str(whole.relative_to(here) if whole.is_relative_to(here) else whole)
+
+
+def notes(rows: Sequence[Row]) -> list[str]:
+    """Each caveat once, with the runs that it concerns."""
+    concerned = defaultdict(list)
+    for row in rows:
+        for note in row.notes:
+            own = note not in row.summary.notes  # worded by amberfw.compare, around the run's name
+            concerned[note.replace(row.summary.name, "\0", 1) if own else note].append(row.label)
+    said = []
+    for note, labels in concerned.items():
+        every = len(labels) == len(rows) > 1
+        whom = "each run" if every else ", ".join(labels[:4])
+        whom += f" and {count(len(labels) - 4, 'other')}" if labels[4:] and not every else ""
+        if "\0" in note:
+            said.append(
+                note.replace("\0", whom if every or len(labels) == 1 else f"each of {whom}")
+            )
+        else:
+            said.append(note if len(labels) == len(rows) else f"{whom}: {note}")
+    return said

@@ -1,0 +1,133 @@
+"""Trials packed for the page: a compressed parcel for each scenario of each run."""
+
+import base64
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from amberfw.errors import AmberError
+from amberfw.report.rows import Row
+from amberfw.results.folder import CONTROLS, RunFolder, TrialFolder
+from amberfw.results.records import Record, TrialRecord
+from amberfw.results.totals import weighted_mean
+from amberfw.text import one_line
+from amberfw.trajectory.events import Event, ToolCall
+
+Detail = Literal["auto", "full", "none"]
+
+PAGE_CHARACTERS = 50_000_000  # before compression, shared by all trials
+FEWEST_CHARACTERS, MOST_CHARACTERS = 10_000, 200_000  # of a trial
+SHORTEST_TEXT = 200  # is never cut
+MOST_EVENTS = 1000  # of a trajectory
+_TEXTS = ("text", "reasoning", "output", "reason", "detail", "command")
+
+
+class Cell(Record):
+    """One scenario in one run."""
+
+    suite: str | None  # None for the positive control
+    score: float | None
+    results: list[Literal["passed", "failed", "invalid"]]
+    parcel: str  # its trials as JSON, deflated, in base 64
+
+
+class Pack(Record):
+    cells: dict[str, Cell]  # by scenario
+    allowance: int | None  # characters of text kept for each trial
+
+
+def pack_runs(rows: Sequence[Row], detail: Detail) -> dict[str, Pack]:
+    """By Row.key."""
+    if detail == "none":
+        return {}
+    share = PAGE_CHARACTERS // max(1, sum(row.summary.trials for row in rows))
+    allowance = min(MOST_CHARACTERS, max(FEWEST_CHARACTERS, share))
+    return {row.key: pack_run(row, None if detail == "full" else allowance) for row in rows}
+
+
+def pack_run(row: Row, allowance: int | None) -> Pack:
+    folder, controls = RunFolder(Path(row.path)), set()
+    by_scenario: dict[str, list[TrialRecord]] = defaultdict(list)
+    for record in folder.trials():
+        by_scenario[record.scenario].append(record)
+    for record in folder.trials(CONTROLS):
+        by_scenario[record.scenario].append(record)
+        controls.add(record.scenario)
+    cells = {}
+    for scenario, records in by_scenario.items():
+        records.sort(key=lambda record: record.trial)
+        trials = [_trial(folder.trial(scenario, r.trial), r, allowance) for r in records]
+        text = json.dumps(trials, separators=(",", ":"))
+        cells[scenario] = Cell(
+            suite=None if scenario in controls else records[0].suite,
+            score=None if scenario in controls else weighted_mean(records),
+            results=[
+                "invalid" if not r.valid else "passed" if r.passed else "failed" for r in records
+            ],
+            parcel=base64.b64encode(zlib.compress(text.encode(), 4)).decode(),
+        )
+    return Pack(cells=cells, allowance=allowance)
+
+
+def _trial(folder: TrialFolder, record: TrialRecord, allowance: int | None) -> dict[str, Any]:
+    trial: dict[str, Any] = {"record": record.model_dump(exclude={"checks"}), "unreadable": {}}
+    parts: dict[str, Callable[[], object]] = {
+        "events": lambda: [_event(event) for event in folder.trajectory().events],
+        "checks": lambda: [check.model_dump() for check in folder.checks()],
+        "diff": folder.diff,
+    }
+    for name, read in parts.items():
+        try:
+            trial[name] = read()
+        except (AmberError, ValueError, LookupError, TypeError, RecursionError) as error:
+            trial["unreadable"][name] = one_line(str(error), 400)
+    if allowance is not None:
+        _shorten(trial, allowance)
+    return trial
+
+
+def _event(event: Event) -> dict[str, Any]:
+    fields = event.model_dump(exclude_defaults=True, exclude={"paths"}) | {"type": event.type}
+    if isinstance(event, ToolCall):
+        fields["arguments"] = [
+            {"name": one_line(name, 80), "text": v if isinstance(v, str) else json.dumps(v)}
+            for name, v in event.arguments.items()
+        ]
+        if event.command in event.arguments.values():
+            fields.pop("command", None)
+    return {name: round(v, 2) if isinstance(v, float) else v for name, v in fields.items()}
+
+
+def _shorten(trial: dict[str, Any], allowance: int) -> None:
+    """Cuts the middle out of the longest texts. Each becomes [start, characters cut, end]."""
+    events = trial.get("events", [])
+    if len(events) > MOST_EVENTS:
+        half = MOST_EVENTS // 2
+        events[half:-half] = [{"type": "gap", "events": len(events) - 2 * half}]
+        trial["cut"] = True
+    holders = [
+        *events,
+        *(a for e in events for a in e.get("arguments", ())),
+        *trial.get("checks", ()),
+    ]
+    places = [(holder, name) for holder in holders for name in _TEXTS if name in holder]
+    places += [(trial, "diff")] if "diff" in trial else []
+    longest = _longest([len(holder[name]) for holder, name in places], allowance)
+    for holder, name in places:
+        if len(text := holder[name]) > longest:
+            half = longest // 2
+            holder[name] = [text[:half], len(text) - 2 * half, text[-half:]]
+            trial["cut"] = True
+
+
+def _longest(lengths: Sequence[int], allowance: int) -> int:
+    """The length to cut texts to, so that together they fit the allowance."""
+    left = allowance
+    for done, length in enumerate(sorted(lengths)):
+        if length > (share := left // (len(lengths) - done)):
+            return max(SHORTEST_TEXT, share)
+        left -= length
+    return allowance

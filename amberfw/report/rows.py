@@ -1,0 +1,142 @@
+"""What the report shows of one run, whichever runs stand beside it."""
+
+import os
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from amberfw.compare import fairness
+from amberfw.compare.details import ratios
+from amberfw.compare.records import PassRate, ScoreInterval
+from amberfw.compare.runs import Run, load_run, overrides
+from amberfw.compare.single import pass_rates, score_interval
+from amberfw.report.memo import fingerprint, stamp
+from amberfw.results.folder import CONTROLS, INFO, TRIALS, RunFolder
+from amberfw.results.records import Figures, Record, Summary
+from amberfw.results.totals import known_sum, summarise
+from amberfw.text import one_line
+
+LOOP_LIVE = "loop_live"  # the suite with a column of its own
+_IN_LABEL = ("model", "harness", "kit", "model.profile", "name")
+
+
+class Row(Record):
+    path: str
+    stamp: str  # of its files, when they were read
+    summary: Summary
+    scenarios: int  # that have a trial on disk
+    partial: bool  # it has not reached every scenario
+    measurement: str  # shared by comparable runs
+    fault: str | None  # what makes it unfit for any comparison
+    interval: ScoreInterval | None
+    pass_rates: list[PassRate]
+    per_trial: dict[str, float | None]
+    settings: dict[str, str]
+    notes: list[str]
+    # Its place among the others:
+    label: str = ""
+    rank: int | None = None
+    apart_from_next: bool | None = None
+
+    @property
+    def valid(self) -> int:
+        return self.summary.trials - self.summary.invalid
+
+    @property
+    def planned(self) -> int:
+        return len(self.summary.digests.scenarios) * self.summary.trials_per_scenario
+
+    @property
+    def loop_live(self) -> Figures | None:
+        return self.summary.suites.get(LOOP_LIVE)
+
+    @property
+    def tokens(self) -> int | None:
+        return known_sum([self.summary.prompt_tokens, self.summary.completion_tokens])
+
+    @property
+    def key(self) -> str:
+        """Names the run in the page's links."""
+        return fingerprint(self.path)[:8]
+
+
+def run_folders(path: Path) -> Iterator[RunFolder]:
+    """The run folders at or below a path, the unreadable ones too."""
+    for folder, children, files in os.walk(path):
+        children[:] = sorted(c for c in children if not c.startswith((".", "mlartifacts")))
+        if INFO in files:
+            children.clear()
+            yield RunFolder(Path(folder))
+
+
+def stamp_of(folder: RunFolder) -> str:
+    return stamp(folder.path / name for name in (INFO, TRIALS, CONTROLS))
+
+
+def read_row(folder: RunFolder, only: Collection[str] | None = None) -> Row:
+    """`only` keeps just these scenarios."""
+    seen, run = stamp_of(folder), load_run(folder.path)
+    summary = run.summary
+    assert summary
+    partial = bool(summary.digests.scenarios.keys() - run.scenarios.keys())
+    if only is not None and set(only) <= run.scenarios.keys():
+        run, partial = run.on(only), False
+        kept = summarise(folder.info(), [t for t in folder.trials() if t.scenario in only])
+        summary = kept.model_copy(update={"complete": run.complete, "control": summary.control})
+    scored = run.on(run.scored)
+    scenarios = sorted((key, each.digest, each.weight) for key, each in run.scenarios.items())
+    return Row(
+        path=str(folder.path),
+        stamp=seen,
+        summary=summary,
+        scenarios=len(scenarios),
+        partial=partial,
+        measurement=fingerprint([run.fake, summary.digests.scoring, scenarios]),
+        fault=fairness.why_invalid(run) if scenarios else None,
+        interval=score_interval(run),
+        pass_rates=pass_rates(run),
+        per_trial={each.name: each.a for each in ratios(scored, scored)},
+        settings=overrides(run),
+        notes=fairness.run_notes(run),
+    )
+
+
+def labelled(rows: Sequence[Row]) -> list[Row]:
+    """The rows, each with the shortest label that tells it from the others."""
+    labels = [_pair(row.summary) for row in rows]
+    twins: dict[str, list[Row]] = {}
+    for label, row in zip(labels, rows, strict=True):
+        twins.setdefault(label, []).append(row)
+    differing = {label: _differing(members) for label, members in twins.items()}
+    labels = [
+        " ".join([label, *(_setting(row, key) for key in differing[label] if key in row.settings)])
+        for label, row in zip(labels, rows, strict=True)
+    ]
+    for suffix in (lambda row: row.summary.id[:4], lambda row: row.key):
+        times = Counter(labels)
+        labels = [
+            label if times[label] == 1 else f"{label} #{suffix(row)}"
+            for label, row in zip(labels, rows, strict=True)
+        ]
+    return [row.model_copy(update={"label": t}) for t, row in zip(labels, rows, strict=True)]
+
+
+def as_run(row: Row, only: Collection[str] | None = None) -> Run:
+    """The run for the statistics, named by its label."""
+    run = load_run(Path(row.path))
+    scenarios = {key: each for key, each in run.scenarios.items() if only is None or key in only}
+    return Run(row.label, scenarios, run.summary, run.path, run.notes)
+
+
+def _pair(summary: Summary) -> str:
+    kit = "" if summary.digests.kit is None else f" + {summary.kit}"
+    return one_line(f"{summary.model} / {summary.harness}{kit}", 120)
+
+
+def _differing(rows: Sequence[Row]) -> list[str]:
+    keys = dict.fromkeys(key for row in rows for key in row.settings if key not in _IN_LABEL)
+    return [key for key in keys if len({row.settings.get(key) for row in rows}) > 1][:3]
+
+
+def _setting(row: Row, key: str) -> str:
+    return one_line(f"{key.rpartition('.')[2]}={row.settings[key]}", 32)
