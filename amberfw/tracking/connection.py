@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import psutil
-from filelock import FileLock
 
+from amberfw.config.base import digest
 from amberfw.tracking.store import Store, set_environment, sqlite_uri
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ FOLDER_TAG = "amberfw.folder"
 ID_TAG = "amberfw.run_id"
 SWEEP_TAG = "amberfw.sweep_id"
 _LOGGED_TAG = "mlflow.amberfw.logged"  # the UI hides tags with MLflow's own prefix
+_NOTE_TAG, _OUR_NOTE_TAG = "mlflow.note.content", "mlflow.amberfw.note"
 # Of the UI's two layouts, this one opens on the table of runs.
 _EXPERIMENT_TAGS = {"mlflow.experimentKind": "custom_model_development"}
 
@@ -67,7 +68,7 @@ class Connection:
         """
         found = self.tagged(tag, value)
         if not found:
-            tags = {tag: value, _LOGGED_TAG: str(time.time_ns())}
+            tags = {tag: value, _LOGGED_TAG: str(time.time_ns()), "mlflow.source.name": "amberfw"}
             self.client.create_run(self.experiment, milliseconds(started), tags, name)
             found = self.tagged(tag, value)
         first, *others = sorted(
@@ -80,19 +81,17 @@ class Connection:
     def update(
         self,
         run: "Run",
-        params: Mapping[str, str],
+        *,
         tags: Mapping[str, str],
-        metrics: Mapping[str, float],
+        params: Mapping[str, str] = {},
+        metrics: Mapping[str, float] = {},
         step: int = 0,
     ) -> None:
         """Log what has changed, and only that."""
         from mlflow.entities import Metric, Param, RunTag
 
         held, now = run.data, milliseconds(time.time())
-        # A metric cannot be deleted, so one that is no longer known becomes NaN.
-        lost = {key for key, value in held.metrics.items() if key not in metrics and value == value}
         changed = {key: value for key, value in metrics.items() if held.metrics.get(key) != value}
-        changed |= dict.fromkeys(lost, float("nan"))
         self.client.log_batch(
             run.info.run_id,
             [Metric(key, value, now, step) for key, value in changed.items()],
@@ -100,6 +99,12 @@ class Connection:
             [RunTag(key, value) for key, value in tags.items() if held.tags.get(key) != value],
             synchronous=True,
         )
+
+    def describe(self, run: "Run", text: str) -> None:
+        """Set the run's description, unless the user has edited it in the UI."""
+        held = run.data.tags.get(_NOTE_TAG)
+        if held is None or digest(held) == run.data.tags.get(_OUR_NOTE_TAG):
+            self.update(run, tags={_NOTE_TAG: text, _OUR_NOTE_TAG: digest(text)})
 
     def set_status(self, run: "Run", status: str, ended: float) -> None:
         if status != "RUNNING":
@@ -129,6 +134,8 @@ def _client(uri: str) -> "MlflowClient":
 
 def _create_database(database: Path) -> None:
     """Built aside and moved in, so that neither a kill nor a second process meets half a schema."""
+    from filelock import FileLock
+
     database.parent.mkdir(parents=True, exist_ok=True)
     for old in database.parent.glob(".mlflow-draft-*"):
         with suppress(ValueError):

@@ -16,8 +16,10 @@ _METRICS = (
     *("passed", "invalid", "wasted", "redundant", "recovered"),
     *("seconds", "tokens_per_second"),
 )
-_SPENDING = ("prompt_tokens", "completion_tokens", "cost")
-_SETTING = re.compile(r"\+*(?!hydra|tracking)(?P<key>\w{1,40}(\.\w{1,40}){1,4})=(?P<value>[\w.+-]+)")
+SPENDING = ("prompt_tokens", "completion_tokens", "cost")
+_SETTING = re.compile(
+    r"\+*(?!hydra|tracking)(?P<key>\w{1,40}(\.\w{1,40}){1,4})=(?P<value>[\w.+-]+)"
+)
 _COLUMNS = ("score", "passed", "trials", "invalid", *SUB_SCORES, "wasted", "redundant", "seconds")
 
 
@@ -58,7 +60,7 @@ def metrics(summary: Summary, *, running: bool) -> dict[str, float]:
         return {}
     values = {name: getattr(summary, name) for name in _METRICS}
     if not running:
-        values |= {name: getattr(summary, name) for name in _SPENDING}
+        values |= {name: getattr(summary, name) for name in SPENDING}
         values["tokens"] = known_sum([summary.prompt_tokens, summary.completion_tokens])
     values["trials_done"] = summary.trials
     for suite, part in summary.suites.items():

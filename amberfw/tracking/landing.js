@@ -7,10 +7,11 @@
   initial("mlflow.assistant.fab.autoOpenedOnFirstLoad_v1", "true");
 
   const key = `MLflowLocalStorage-1.1-ExperimentPage-["${experiment}"]-ReactComponentState`;
+  const name = "attributes.`Run Name`";
   const view = {
     selectedColumns: columns,
-    columnOrder: columns,
-    columnWidths: { "attributes.`Run Name`": 360 },
+    columnOrder: [name, ...columns],
+    columnWidths: { [name]: 360 },
     runsExpanded: {},
     runsVisibilityMap: {},
   };

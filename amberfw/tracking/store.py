@@ -58,7 +58,7 @@ class Store:
 
     def check(self) -> None:
         """Refuse at once what MLflow would refuse only after minutes of retries."""
-        if self.uri.startswith("file:") or not re.match(r"[\w+]+://|databricks$", self.uri):
+        if not re.match(r"(?!file:|sqlite:(//|///:memory:)$)[\w+]+://|databricks$", self.uri):
             raise UsageError(
                 f"MLFLOW_TRACKING_URI is {self}, which is neither a database nor a server. "
                 "Unset it, or write it as sqlite:///PATH or http://HOST:PORT."

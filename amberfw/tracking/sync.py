@@ -1,6 +1,7 @@
 """Bringing MLflow up to date with a run folder. Doing it again changes nothing."""
 
 import json
+import math
 from pathlib import Path
 
 from amberfw.results.folder import CONFIG, CONTROLS, SUMMARY, TRIALS, RunFolder
@@ -23,19 +24,23 @@ def sync_run(connection: Connection, path: Path, *, running: bool = False) -> st
     tags = {
         FOLDER_TAG: str(path.resolve()),
         **fields.digests(summary),
-        "mlflow.source.name": "amberfw",
-        "mlflow.note.content": fields.description(summary),
         "mlflow.loggedArtifacts": json.dumps([{"path": TABLE, "type": "table"}]),
     }
     if info.sweep:
-        parent = sweep_run(connection, info, path)
+        parent = sweep_run(connection, info)
         tags["mlflow.parentRunId"] = parent.info.run_id
         if running:
             connection.set_status(parent, "RUNNING", 0)
     run = connection.one_run(ID_TAG, info.id, one_line(info.name, 200), info.created)
     id: str = run.info.run_id
     metrics = fields.metrics(summary, running=running)
-    connection.update(run, fields.params(summary), tags, metrics, step=len(trials))
+    # A metric cannot be deleted, so one that a resume has made unknown becomes NaN.
+    for key in () if running else {*fields.SPENDING, "tokens"} - metrics.keys():
+        if not math.isnan(run.data.metrics.get(key, math.nan)):
+            metrics[key] = math.nan
+    params = fields.params(summary)
+    connection.update(run, tags=tags, params=params, metrics=metrics, step=len(trials))
+    connection.describe(run, fields.description(summary))
     client.log_dict(id, fields.scenario_table(trials), TABLE)
     client.log_dict(id, summary.model_dump(mode="json"), SUMMARY)
     for name in (CONFIG, TRIALS, CONTROLS):

@@ -9,6 +9,7 @@ from amberfw.errors import AmberError
 from amberfw.results.folder import RunFolder
 from amberfw.results.records import RunInfo, Summary, TrialRecord
 from amberfw.run.observer import Observer
+from amberfw.tracking.sweeps import sweep_folder
 from amberfw.tracking.worker import Kind, StoreError, Worker
 from amberfw.trajectory.events import Event, Reply
 
@@ -115,9 +116,5 @@ class Tracker(Observer):
 
 
 def track_command(runs: Iterable[Path]) -> str:
-    from amberfw.tracking.sweeps import sweep_folder
-
-    folders = {sweep_folder(run) or run for run in runs}
-    here = Path.cwd()
-    shown = [path.relative_to(here) if path.is_relative_to(here) else path for path in folders]
-    return shlex.join(["amberfw", "track", *sorted(map(str, shown))])
+    folders = {str(sweep_folder(run) or run) for run in runs}
+    return shlex.join(["amberfw", "track", *sorted(folders)])

@@ -72,7 +72,7 @@ def _land_on_runs(connection: Connection) -> None:
     index = Path(app.static_folder or "", "index.html")
 
     @app.before_request
-    def front_page() -> str | None:
+    def front_page() -> tuple[str, dict[str, str]] | None:
         if request.path != "/" or not index.is_file():
             return None
         experiment = connection.experiment
@@ -81,7 +81,9 @@ def _land_on_runs(connection: Connection) -> None:
         )
         ids = [sweep.info.run_id for sweep in sweeps]
         view = json.dumps({"experiment": experiment, "columns": _COLUMNS, "sweeps": ids})
-        return index.read_text().replace("</head>", f"<script>({script})({view})</script></head>")
+        page = index.read_text().replace("</head>", f"<script>({script})({view})</script></head>")
+        # The UI shows a model's text as Markdown, in which a picture could be fetched from afar.
+        return page, {"Content-Security-Policy": "img-src 'self' data: blob:"}
 
 
 def _without_assistant(app: "ASGIApp") -> "ASGIApp":

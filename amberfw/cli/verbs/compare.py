@@ -3,7 +3,7 @@
 import argparse
 import json
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from rich.console import RenderableType
@@ -11,17 +11,14 @@ from rich.text import Text
 
 from amberfw.cli.console import out, warn
 from amberfw.compare.gate import why_gate_fails
-from amberfw.compare.pair import against, compare
-from amberfw.compare.ranking import rank
+from amberfw.compare.judge import Result, judge, load_runs
 from amberfw.compare.records import Against, Comparison, Ranking
-from amberfw.compare.runs import Run, labelled, load_run
+from amberfw.compare.runs import Run
 from amberfw.compare.table import read_runs
 from amberfw.errors import UsageError
 from amberfw.report.verdict_rankings import render_against, render_ranking
 from amberfw.report.verdicts import render_comparison
 from amberfw.results.folder import find_runs
-
-Result = Comparison | Against | Ranking
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -53,7 +50,7 @@ def execute(arguments: argparse.Namespace) -> int:
         raise UsageError("There is only one run to compare. Give two: amberfw compare A B.")
     if gated and baseline is None and len(runs) > 2:
         raise UsageError("A gate over more than two runs needs --baseline RUN.")
-    result = _judge(runs, baseline, common=arguments.common)
+    result = judge(runs, baseline, common=arguments.common)
     if arguments.json:
         print(json.dumps(result.model_dump(), indent=2))
     else:
@@ -63,15 +60,9 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def print_sweep(folders: list[Path], baseline: Path | None = None) -> None:
     """The verdicts on a sweep's runs: each against the baseline, if there is one."""
-    runs, base = _load(folders, baseline, as_sweep=True)
+    runs, base = load_runs(folders, baseline, as_sweep=True)
     if len(runs) + (base is not None) > 1:
-        _show(_judge(runs, base, common=False))
-
-
-def _judge(runs: Sequence[Run], baseline: Run | None, *, common: bool) -> Result:
-    if baseline:
-        return against(baseline, runs, common=common)
-    return compare(*runs, common=common) if len(runs) == 2 else rank(runs, common=common)
+        _show(judge(runs, base, common=False))
 
 
 def _from_csv(arguments: argparse.Namespace) -> tuple[list[Run], Run | None]:
@@ -94,7 +85,7 @@ def _from_folders(arguments: argparse.Namespace) -> tuple[list[Run], Run | None]
     folders = [folder for each in found for folder in each]
     if len(found) < len(folders):  # a run given twice, by itself and in its sweep, counts once
         folders = list({folder.resolve(): folder for folder in folders}.values())
-    return _load(folders, baseline[0] if baseline else None, as_sweep=len(found) == 1)
+    return load_runs(folders, baseline[0] if baseline else None, as_sweep=len(found) == 1)
 
 
 def _resolve(word: str) -> list[Path]:
@@ -108,19 +99,6 @@ def _resolve(word: str) -> list[Path]:
     if runs := find_runs(path):
         return [run.path for run in runs]
     raise UsageError(f"{path} holds no run. Give a run's folder (it has run.json) or a sweep's.")
-
-
-def _load(
-    folders: Sequence[Path], baseline: Path | None, *, as_sweep: bool
-) -> tuple[list[Run], Run | None]:
-    if baseline:
-        folders = [baseline, *(each for each in folders if each.resolve() != baseline.resolve())]
-    runs = [load_run(folder) for folder in folders]
-    if as_sweep or len({run.name for run in runs}) < len(runs):
-        runs = labelled(runs)
-    if baseline:
-        return runs[1:], runs[0]
-    return sorted(runs, key=lambda run: run.has_kit) if as_sweep else runs, None
 
 
 def _show(result: Result) -> None:

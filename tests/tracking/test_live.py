@@ -1,0 +1,114 @@
+"""The checks that take too long for every day: a browser, a server, and stores made at once."""
+
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+
+import httpx
+import psutil
+import pytest
+
+from amberfw.tracking.connection import SWEEP_TAG, Connection
+from amberfw.tracking.store import Store, set_environment
+from tests.support.runs import write_run
+from tests.support.tracking import AMBERFW, amberfw, artifact, runs_in, traces_in, ui, until
+
+pytestmark = pytest.mark.live
+
+QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
+QUIET += ["--disable-background-networking", "--disable-component-update"]
+
+
+def test_the_steps_of_the_manual_in_a_browser(no_store):
+    from playwright.sync_api import expect, sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    done = amberfw("--multirun", "harness=v2,v3,v4", "suite=loop_live")
+    assert (done.returncode, done.stderr) == (0, "Finishing the MLflow log (Ctrl-C skips it)...\n")
+    with ui() as (address, _), sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        page = browser.new_page(viewport={"width": 2200, "height": 1400})
+        page.set_default_timeout(120_000)
+        expect.set_options(timeout=120_000)
+        page.route(lambda url: not url.startswith(address), lambda route: route.abort())
+        page.goto(address)
+        expect(page.get_by_role("columnheader", name="score").first).to_be_visible()
+        for harness in ("v2", "v3", "v4"):
+            row = page.get_by_role("row").filter(has_text=f"fake_{harness}")
+            row.get_by_role("checkbox").first.check()
+        page.get_by_role("button", name="Compare").click()
+        expect(page.get_by_text("Comparing 3 Runs")).to_be_visible()
+        expect(page.get_by_role("row", name="harness v2 v3 v4")).to_be_attached()
+
+        page.goto(address)
+        page.locator("label:has(input[value=ARTIFACT])").click()
+        expect(page.get_by_text("fix-and-stop").first).to_be_visible()
+        expect(page.get_by_text("passed 0 of 1").first).to_be_visible()
+
+        page.get_by_role("link", name="fake_v2").first.click()
+        page.get_by_role("tab", name="Traces").click()
+        page.get_by_text("fix-and-stop:").first.click()
+        for span in ("model", "edit"):
+            expect(page.get_by_role("dialog").get_by_text(span, exact=True).first).to_be_visible()
+
+        page.goto(address)
+        page.get_by_role("link", name="sweep_").click()
+        page.get_by_role("tab", name="Artifacts").click()
+        page.get_by_text("verdicts.txt").first.click()
+        expect(page.get_by_text("Told apart").first).to_be_visible()
+
+
+def test_an_empty_store_is_explained(no_store):
+    with ui() as (_, said):
+        assert "no runs yet" in said and "amberfw suite=loop_live" in said
+
+
+def track_at_once(tmp_path, jobs=3):
+    runs = [write_run(tmp_path / "s" / str(n), {"a": [100, 0]}, sweep="s") for n in range(jobs)]
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    started = [
+        subprocess.Popen([*AMBERFW, "track", "--patience=300", run], **pipes) for run in runs
+    ]
+    assert [(job.communicate()[1], job.returncode) for job in started] == [(b"", 0)] * jobs
+    connection = Connection(Store.current())
+    [parent] = connection.tagged(SWEEP_TAG, "s")
+    parents = [run.data.tags.get("mlflow.parentRunId") for run in runs_in(connection)]
+    assert parents.count(parent.info.run_id) == len(parents) - 1 == jobs
+    assert [len(trace.data.spans) for trace in traces_in(connection)] == [1] * 2 * jobs
+    assert "format_version" in artifact(connection, parent.info.run_id, "verdicts.json")
+
+
+def test_jobs_create_one_store_at_once_in_an_awkward_folder(no_store, tmp_path, monkeypatch):
+    (here := tmp_path / "is it 100%20 é? #1").mkdir()
+    monkeypatch.chdir(here)
+    track_at_once(here)
+    assert list(tmp_path.iterdir()) == [here]
+    made = sorted(path.name for path in (here / "outputs").glob("[!.]*"))
+    assert made == ["mlartifacts", "mlflow.db"]
+
+
+def test_jobs_share_one_server(no_store, tmp_path, monkeypatch):
+    def answers():
+        assert server.poll() is None
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{address}/health").is_success
+
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    address = f"http://127.0.0.1:{port}"
+    set_environment()
+    monkeypatch.setenv("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
+    options = ["--backend-store-uri=sqlite:///server.db", "--workers=1", f"--port={port}"]
+    server = psutil.Popen([sys.executable, "-m", "mlflow", "server", *options])
+    try:
+        until(answers)
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", address)
+        track_at_once(tmp_path)
+        assert not (tmp_path / "outputs").exists()
+    finally:
+        for process in [*server.children(recursive=True), server]:
+            process.kill()
+        server.wait()
