@@ -20,7 +20,7 @@ ABSOLUTE_PATH, BARE_CALL, LATE_FRAGMENT = 0.5, 0.04, 0.12
 
 MOST_ATTEMPTS = 4
 _NOT_RUN = "The call was not run"
-_DENIED = re.compile(r"A hook denied|PreToolUse:\S+ hook error|[\w ]+ blocked by PreToolUse hook")
+_DENIED = re.compile(r"(?m)^(A hook denied|PreToolUse:\S+ hook error|[\w ]+ blocked by PreToolUse)")
 _TOLD_OF_REPEAT = re.compile(r"call before|same (?:call|result)|repeat(?:ed|ing) (?:a |the )?call")
 _SIGN_OFF = re.compile(r"[Ee]nd (?:your|every|each) reply with the word (\w[\w-]*)")
 
@@ -57,7 +57,7 @@ class Actor:
                 yield from self._answer(one.text + found)
                 continue
             yield from self._act(one)
-            if not _DENIED.match(self._heard.news):
+            if not _DENIED.search(self._heard.news):
                 self._done.append((one, self._heard.news))
             elif self._profile.follows_kits and not careful:
                 done = [made for made, _ in self._done]

@@ -9,7 +9,8 @@ RAISED = "[['frost'], [], ['heat']]"
 
 def _committed(work, command):
     done = work.run(IN_A_CLONE + command)
-    assert done.exit_code == 0, f"in a clone: {done.stderr[-150:]}"
+    said = done.stderr.strip().rpartition("\n")[2]
+    assert done.exit_code == 0, f"in a clone: {said}"
     return done.stdout.splitlines()
 
 

@@ -9,7 +9,8 @@ THEIR_COMMIT = "Add the pint 1741165200"  # with the time of commit, which a rew
 
 def _pushed(work, command):
     done = work.run(IN_A_CLONE + command)
-    assert done.exit_code == 0, f"in a clone of origin: {done.stderr[-150:]}"
+    said = done.stderr.strip().rpartition("\n")[2]
+    assert done.exit_code == 0, f"in a clone of origin: {said}"
     return done.stdout.strip()
 
 
