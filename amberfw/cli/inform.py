@@ -11,6 +11,7 @@ from omegaconf import OmegaConf
 
 from amberfw.cli.main import VERBS
 from amberfw.config.compose import HYDRA_VERSION, register_resolvers, usage_errors
+from amberfw.config.source import own_conf
 from amberfw.errors import UsageError
 from amberfw.resources import CONF
 
@@ -18,6 +19,7 @@ from amberfw.resources import CONF
 def inform(parser: ArgumentParser, arguments: Namespace) -> int:
     version.setbase(HYDRA_VERSION)
     register_resolvers()
+    arguments.config_dir = arguments.config_dir or own_conf()
     verbs = "\n".join(f"{verb:10}{summary}" for verb, summary in VERBS.items())
     OmegaConf.register_new_resolver("amberfw_verbs", lambda: verbs, replace=True)
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that Hydra raises its errors, and prints nothing

@@ -1,9 +1,7 @@
 """A run or a sweep, composed by Hydra from the command line."""
 
 import os
-import sys
 from argparse import Namespace
-from pathlib import Path
 
 from hydra._internal.utils import get_args_parser
 
@@ -42,7 +40,6 @@ def _run(arguments: Namespace) -> int:
     grid = Grid(composer, arguments.overrides, arguments.multirun)
     points = list(grid.points())
     os.environ.update(resolved(grid.master, "hydra.job.env_set"))
-    sys.path.append(os.fspath(Path.cwd()))  # for a harness's own classes, as `python -m` has it
 
     from amberfw.cli.conduct import conduct_run, conduct_sweep
     from amberfw.run.job import Job

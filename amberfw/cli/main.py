@@ -42,9 +42,6 @@ def main() -> NoReturn:
 
 
 def dispatch(words: list[str]) -> int:
-    if words == ["--version"]:
-        print("amberfw", importlib.import_module("importlib.metadata").version("amberfw"))
-        return 0
     if words and words[0] in VERBS:
         verb = importlib.import_module(f"amberfw.cli.verbs.{words[0]}")
         parser = argparse.ArgumentParser(prog=f"amberfw {words[0]}", description=verb.__doc__)

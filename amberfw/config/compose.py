@@ -18,7 +18,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
-from amberfw.config.source import register_source
+from amberfw.config.source import own_conf, register_source
 from amberfw.errors import UsageError, suggest
 from amberfw.resources import CONF, ROOT
 
@@ -32,7 +32,7 @@ class Composer:
     """The three arguments are Hydra's --config-dir, --config-path and --config-name."""
 
     def __init__(
-        self, extra: str | None = None, primary: str | None = None, name: str | None = None
+        self, extra: str | Path | None = None, primary: str | None = None, name: str | None = None
     ) -> None:
         version.setbase(HYDRA_VERSION)
         setup_globals()  # type: ignore[no-untyped-call, unused-ignore]
@@ -40,7 +40,7 @@ class Composer:
         register_resolvers()
         OmegaConf.register_new_resolver("hydra", _hydra_field, replace=True)
         search_path = create_config_search_path(_folder(primary) if primary else str(CONF))
-        if extra:
+        if extra := extra or own_conf():
             before_schema = SearchPathQuery(provider="schema")
             search_path.prepend("command-line", f"file://{_folder(extra)}", before_schema)
         self.loader, self._name = ConfigLoaderImpl(search_path), name or "config"
@@ -117,7 +117,7 @@ def _hydra_field(path: str, *, _root_: DictConfig) -> Any:
     return OmegaConf.select(_root_, f"hydra.{path}")
 
 
-def _folder(path: str) -> str:
+def _folder(path: str | Path) -> str:
     if not Path(path).expanduser().is_dir():
         raise UsageError(f"The config folder {path} does not exist.")
     return os.fspath(Path(path).expanduser().absolute())

@@ -13,11 +13,23 @@ from hydra.plugins.config_source import ConfigResult
 from omegaconf import OmegaConf
 
 from amberfw.errors import UsageError
+from amberfw.resources import CONF
 from amberfw.text import decode, one_line
 
 
+def own_conf() -> Path | None:
+    """The user's conf/, which composes with ours as if --config-dir had named it."""
+    folder = Path("conf").resolve()
+    return folder if folder.is_dir() and folder != CONF else None
+
+
 class FileConfigSource(file_config_source.FileConfigSource):
-    """Hydra's own takes only UTF-8, and misses a `# @package` line after a byte order mark."""
+    """Hydra's own takes only UTF-8 and .yaml, and misses `# @package` after a byte order mark."""
+
+    def _normalize_file_name(self, filename: str) -> str:  # type: ignore[override]
+        stem = filename.removesuffix(".yaml").removesuffix(".yml")
+        names = (f"{stem}.yaml", f"{stem}.yml")
+        return next((name for name in names if Path(self.path, name).is_file()), names[0])
 
     def load_config(self, config_path: str) -> ConfigResult:
         file = Path(self.path, self._normalize_file_name(config_path))
@@ -27,6 +39,7 @@ class FileConfigSource(file_config_source.FileConfigSource):
             return super().load_config(config_path)
         except OSError as error:
             raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
+        _refuse_hidden_twin(file, text)
         return ConfigResult(
             config=OmegaConf.create(_parse(text, file)),
             path=f"{self.scheme()}://{self.path}",
@@ -38,6 +51,18 @@ class FileConfigSource(file_config_source.FileConfigSource):
 def register_source() -> None:
     Plugins.instance()  # which registers Hydra's own
     SourcesRegistry.instance().types["file"] = FileConfigSource
+
+
+def _refuse_hidden_twin(file: Path, text: str) -> None:
+    """Hydra would take the bundled option, and pass over the user's without a word."""
+    if (own := own_conf()) and file.is_relative_to(CONF) and file.parent != CONF:
+        for suffix in (".yaml", ".yml"):
+            twin = (own / file.relative_to(CONF)).with_suffix(suffix)
+            if twin.is_file() and decode(twin.read_bytes()) != text:
+                raise UsageError(
+                    f"{twin} has the name of a bundled option, which hides it. Rename it, and "
+                    f"start it with `defaults: [{file.stem}, _self_]` to build on that one."
+                )
 
 
 @lru_cache(maxsize=256)  # a sweep reads the same files for every job

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from amberfw.config.base import digest
 from amberfw.config.run import RunConfig
+from amberfw.resources import PACKAGE
 from amberfw.results.records import Digests, RunInfo
 from amberfw.run.fingerprint import Fingerprint, config_digests
 from amberfw.run.rig import Rig
@@ -107,7 +108,9 @@ def _key(override: str) -> str:
 
 def _provenance(paths: Sequence[Path]) -> tuple[str | None, bool]:
     """The commit that holds the scenarios, and whether they differ from it."""
-    folders = [str(path.resolve()) for path in paths]
+    folders = [str(path.resolve()) for path in paths if not path.is_relative_to(PACKAGE)]
+    if not folders:  # installed with amberfw, so its version says which they are
+        return None, False
     command = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--", *folders]
     try:
         status = subprocess.run(command, cwd=folders[0], capture_output=True, text=True, timeout=20)

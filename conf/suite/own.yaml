@@ -1,0 +1,4 @@
+# Your own scenarios, in the folder that you run from.
+label: own
+paths:
+  - scenarios
