@@ -1,0 +1,155 @@
+"""The command line of a run: help, bad input, secrets and the terminal."""
+
+import contextlib
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+
+from amberfw.cli.tally import Tally
+from amberfw.results.totals import weighted_mean
+from tests.support.runs import trial_record
+from tests.support.scripted_server import ScriptedServer
+from tests.support.sweeps import at, whole
+from tests.support.sweeps import desk as desk
+
+SECRET = "sk-0123456789abcdefgh"
+IMPORTS = """
+import sys
+from amberfw.cli.main import main
+for sys.argv[1:] in (["--help"], ["trials=0"], ["model=nope"], ["-m", "seed=0,1", "only=nope"]):
+    try:
+        main()
+    except SystemExit as end:
+        print("status", end.code)
+print("heavy", sorted({"mlflow", "scipy", "numpy"} & set(sys.modules)))
+"""
+
+
+def test_help_and_config_errors_import_nothing_heavy(desk):
+    done = subprocess.run([sys.executable, "-c", IMPORTS], capture_output=True, text=True)
+    assert done.stdout.endswith("status 0\nstatus 2\nstatus 2\nstatus 2\nheavy []\n")
+    assert "experiment: ablation, overnight, versions" in done.stdout
+    assert "resume " in done.stdout
+    assert len(done.stderr.splitlines()) == 3
+    assert not (desk.root / "outputs").exists()
+
+
+def test_the_composed_config_is_shown_wherever_the_flag_stands(desk):
+    shown = desk.call("experiment=ablation", "--cfg", "job", "trials=7").out
+    assert "trials: 7\n" in shown
+    assert "label: v2\n" in shown
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("amberfw harness=v", ["harness=v2", "harness=v3", "harness=v4"]),
+        ("amberfw budget.t", ["budget.tokens="]),
+        ("amberfw resu", ["resume"]),
+        ("amberfw compare ou", []),
+        ("amberfw model=nope tri", []),
+    ],
+)
+def test_shell_completion(desk, line, offered):
+    os.environ["COMP_LINE"] = line
+    done = desk.call("-sc", "query=bash")
+    assert (done.status, done.out.split(), done.err) == (0, offered, "")
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("model=gemma-4-12b-q9", "Did you mean 'gemma-4-12b-q"),
+        ("suite=loop-live", "Did you mean 'loop_live'?"),
+        ("trials=0", "trials: should be greater than or equal to 1"),
+        ("only=[aa]", "Did you mean 'a'?"),
+        ("trails=3", "'trails'"),
+        ("seed=0,1", "add --multirun"),
+        ("name=a=b=(", "Cannot read the override"),
+        ("name=${nope}", "nope"),
+        ("kit.path=nowhere", "does not exist"),
+        ("--config-dir nowhere", "does not exist"),
+        ("hydra.run.dir=mine/a/scenario.yaml/x", "Cannot write in"),
+        ("-m seed=0,1 only=[nope]", "has no scenario 'nope'"),
+        ("-m seed=0,1 model=nope", "There is no model 'nope'"),
+        ("-m seed=range(5000)", "more than 1,000 jobs"),
+        ("-m seed=range(0)", "no values"),
+        ("-m seed=0,1 hydra.sweep.subdir=same", "a folder of its own"),
+        ("-m experiment=versions,ablation", "cannot be swept"),
+        ("sweep.one_at_a_time=3", "a list of overrides"),
+    ],
+)
+def test_bad_input_is_one_message_and_leaves_no_folder(desk, words, said):
+    done = desk.call(*desk.words(), *words.split())
+    assert (done.status, done.err, done.error.count("\n")) == (2, "", 0)
+    assert said in done.error
+    assert [path.name for path in desk.root.iterdir()] == ["mine"]
+
+
+def test_a_server_that_refuses_every_job_is_one_message_and_leaves_no_folder(desk):
+    with ScriptedServer({"/v1/models": {"status": 401, "body": "no key"}}) as server:
+        done = desk.run("-m", "seed=0,1", *at(server.url), "hydra.run.dir=out/deep/er")
+    assert (done.status, done.err, done.error.count("wants an API key")) == (2, "", 1)
+    assert not desk.out.exists()
+
+
+@pytest.mark.parametrize(
+    "override",
+    [
+        f"model.base_url=http://me:{SECRET}@127.0.0.1:9/v1",
+        f"model.base_url='http://127.0.0.1:9/v1?key={SECRET}'",
+        f"model.api_key={SECRET}",
+        f"model.api_key_env={SECRET}",
+        f"+model.extra_body.api_key={SECRET}",
+        f"model.server.args=[--api-key,{SECRET}]",
+        f"+kit.env.GITHUB_TOKEN={SECRET}",
+        "name=${oc.env:AMBERFW_API_KEY}",
+    ],
+)
+def test_a_secret_is_neither_stored_nor_printed(desk, override):
+    os.environ["AMBERFW_API_KEY"] = SECRET if "oc.env" in override else ""
+    changes = json.dumps([override.replace("${", "\\${")])
+    (desk.root / "conf/experiment").mkdir(parents=True)
+    (desk.root / "conf/experiment/e.yaml").write_text(
+        f"# @package _global_\nsweep:\n  one_at_a_time: {changes}"
+    )
+    done = desk.run(*desk.served(m=""), "model.file=m.gguf", "experiment=e", "-cd", "conf")
+    assert (done.status, desk.trials(0)) == (1, whole())
+    assert "1 of 2 jobs failed" in done.error
+    assert SECRET not in done.out + done.err + done.error + str(desk.files())
+
+
+def test_a_closed_pipe_costs_the_run_nothing(desk):
+    process = desk.spawn()
+    process.stdout.close()
+    with process.stderr:
+        assert (process.stderr.read(), process.wait(), desk.trials()) == ("", 0, whole())
+
+
+def test_a_terminal_gets_live_progress_over_the_sweep_and_its_cursor_back(desk):
+    ours, theirs = pty.openpty()
+    env = {"PATH": os.environ["PATH"], "TERM": "xterm", "COLUMNS": "100"}
+    process = desk.spawn("-m", "seed=0,1", stdout=theirs, stderr=theirs, env=env)
+    os.close(theirs)
+    shown = b""
+    with os.fdopen(ours, "rb", buffering=0) as screen, contextlib.suppress(OSError):
+        while piece := screen.read(4096):  # Linux tells of the end with an error
+            shown += piece
+    assert process.wait() == 0
+    assert b"4/4" in shown and b"1000 so far" in shown and b"step " in shown
+    assert shown.rfind(b"\x1b[?25h") > shown.rfind(b"\x1b[?25l")
+
+
+def test_the_running_score_is_the_run_s_score(tmp_path):
+    given = [("a", 1, 100), ("b", 5, 20), ("a", 1, None), ("a", 1, 50), ("b", 5, 0), ("c", 2, 70)]
+    records = [trial_record(id, n, s, difficulty=d) for n, (id, d, s) in enumerate(given)]
+    tally = Tally()
+    tally.plan({tmp_path: 4})
+    tally.start_run(records[:2])
+    for done, record in enumerate(records[2:], 3):
+        tally.add(tmp_path, record)
+        assert tally.standing().startswith(f"{10 * weighted_mean(records[:done]):.0f} so far")
