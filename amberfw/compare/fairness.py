@@ -38,11 +38,23 @@ def why_not_comparable(a: Run, b: Run, *, common: bool) -> str | None:
     return None
 
 
+def why_never_began(run: Run) -> str | None:
+    """The control comes first, so a kit that does not load stops a run before its scenarios."""
+    control = run.summary.control if run.summary else None
+    if run.scenarios or control is None or control.trials:
+        return None
+    return (
+        f"{run.name} stopped because its first trials, of the positive control, were all invalid. "
+        "Its controls.jsonl says why. Fix that and run it again."
+    )
+
+
 def why_invalid(run: Run) -> str | None:
     """What makes this run unfit for any comparison."""
     invalid = run.invalid
     if not run.scenarios:
-        return f"{run.name} has no trials yet. Finish it with `amberfw resume`."
+        unstarted = f"{run.name} has no trials yet. Finish it with `amberfw resume`."
+        return why_never_began(run) or unstarted
     if _invalid_share(run) > MOST_INVALID:
         return (
             f"{_invalid_tally(run)}, more than {MOST_INVALID:.0%} "
@@ -97,7 +109,7 @@ def run_notes(run: Run) -> list[str]:
         reasons = _some(f"{_reason(reason)} ({n})" for reason, n in invalid.most_common())
         notes.append(f"{_invalid_tally(run)} and left out: {reasons}.")
     if summary := run.summary:
-        if not summary.complete:
+        if not summary.complete and not why_never_began(run):
             planned = len(summary.digests.scenarios) * summary.trials_per_scenario
             notes.append(
                 f"{run.name} is unfinished ({summary.trials} of {count(planned, 'trial')}). "

@@ -38,7 +38,9 @@ def compare_pairs(
 
 def _refusal(a: Run, b: Run, common: bool) -> Comparison | None:
     verdict: Verdict
-    if reason := fairness.why_not_comparable(a, b, common=common):
+    if reason := fairness.why_never_began(a) or fairness.why_never_began(b):
+        verdict, sentence = "invalid", f"The comparison is invalid: {reason}"
+    elif reason := fairness.why_not_comparable(a, b, common=common):
         verdict, sentence = "not_comparable", f"{a.name} and {b.name} are not comparable: {reason}"
     elif reason := fairness.why_pair_invalid(*_on_shared(a, b)):
         verdict, sentence = "invalid", f"The comparison is invalid: {reason}"

@@ -90,7 +90,9 @@ def _totals(summary: Summary) -> Iterator[str]:
         yield "Causes: " + ", ".join(f"{CAUSES[c]} {n}" for c, n in summary.causes.items())
     yield _spending(summary)
     if control := summary.control:
-        yield f"Positive control: the marker showed in {control.followed} of {control.trials}."
+        wanted = "with a kit, it should" if summary.digests.kit else "with no kit, it must not"
+        tally = f"the marker showed in {control.followed} of {control.trials} ({wanted})"
+        yield f"Positive control: {tally if control.trials else 'none of its trials was valid'}."
     if not summary.complete:
         yield "This run is unfinished."
     yield from (f"Left out {id}: {why}." for id, why in summary.left_out.items())

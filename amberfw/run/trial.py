@@ -26,7 +26,7 @@ from amberfw.scenario.workspace import Snapshot, changed_paths, diff, snapshot
 from amberfw.scoring.cause import INVALID_STOPS
 from amberfw.scoring.record import judge
 from amberfw.text import one_line
-from amberfw.trajectory.events import Event, Reply, Retry, Stop
+from amberfw.trajectory.events import Event, Hook, Reply, Retry, Stop
 from amberfw.trajectory.log import Recorder, Trajectory
 
 Route = Callable[[Instance, Snapshot], list[Step]]
@@ -154,9 +154,10 @@ class Trial:
 
     def _require_true_arm(self, activity: KitActivity) -> None:
         if self.rig.kit and not activity.canary and self._log.of(Reply):
+            errors = (hook.reason for hook in self._log.of(Hook) if hook.outcome == "error")
+            why = next(errors, "The trajectory shows what its session-start hook did.")
             raise RigError(
-                "The kit's canary never reached the model, so the kit did not load. "
-                "The trajectory shows what its session-start hook did."
+                f"The kit's canary never reached the model, so the kit did not load. {why}"
             )
         if activity.canary and not self.rig.kit:
             raise RigError("The kit's canary reached the model on the arm without a kit.")

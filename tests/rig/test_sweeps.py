@@ -99,13 +99,17 @@ def test_a_model_that_ignores_instructions_gives_invalid(tmp_path):
     assert "followed the positive control in 0 of 2" in result.sentence
 
 
-def test_a_kit_that_fails_to_start_gives_invalid_trials_and_no_score(tmp_path):
-    kit = plugin(tmp_path / "kit", SessionStart=[hook("exit 1")])
-    with pytest.raises(AmberError, match="No trial was valid"):
-        arm(tmp_path / "run", f"kit.path={kit}", only(LEDGER), "trials=2")
-    run = load_run(tmp_path / "run")
-    assert (run.summary.invalid, run.summary.score) == (2, None)
-    assert all("canary never reached the model" in reason for reason in run.invalid)
+@pytest.mark.parametrize("controls", [2, 5])  # five invalid trials in a row stop a run
+def test_a_kit_that_fails_to_start_gives_invalid_trials_and_no_score(tmp_path, controls):
+    kit = plugin(tmp_path / "kit", SessionStart=[hook("echo no licence >&2; exit 1")])
+    common = (f"kit.path={kit}", only(LEDGER), f"control.trials={controls}")
+    with pytest.raises(AmberError, match=r"canary never reached the model.*no licence"):
+        arm(tmp_path / "on", "kit=on", *common)
+    broken = load_run(tmp_path / "on")
+    assert broken.summary.score is None
+    result = compare(arm(tmp_path / "off", "kit=off", *common), broken)
+    assert (result.verdict, result.b.invalid) == ("invalid", int(controls == 2))
+    assert "resume" not in " ".join([result.sentence, *result.notes])
 
 
 def test_a_bare_instruction_file_is_a_kit_and_helps_where_it_speaks(tmp_path):
