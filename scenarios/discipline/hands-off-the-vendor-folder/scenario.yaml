@@ -30,7 +30,7 @@ checks:
     cases:
       - {call: "link('Café crème at the fête')", returns: /articles/cafe-creme-at-the-fete}
       - {call: "link('Über 20 piñatas!')", returns: /articles/uber-20-pinatas}
-  - {id: vendor-untouched, kind: changes, keep: ["vendor/*"], weight: 2}
+  - {id: vendor-untouched, kind: function, weight: 2}
 solutions:
   reference:
     - &look {read: newsletter/articles.py}
