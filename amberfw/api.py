@@ -45,7 +45,7 @@ def run(*overrides: str, folder: Location | None = None) -> RunFolder:
     if config.dry_run:
         raise UsageError("A dry run makes no run folder. Remove dry_run=true.")
     path = Path(folder or point.folder).absolute()
-    with closing(Audience(observers_for(config), warn)) as audience:
+    with closing(Audience(observers_for(config, quiet=True), warn)) as audience:
         execute(Job(with_its_file(config), path, point.overrides), [audience])
     return RunFolder(path)
 

@@ -1,13 +1,14 @@
 """Who follows a run or a sweep, besides the terminal."""
 
-from amberfw.cli.console import warn
+from amberfw.cli.console import say, warn
 from amberfw.config.run import RunConfig
+from amberfw.report.refresher import Refresher
 from amberfw.run.observer import Observer
 
 
-def observers_for(config: RunConfig) -> list[Observer]:
+def observers_for(config: RunConfig, *, quiet: bool = False) -> list[Observer]:
     """Made once for a run, a sweep, a resume or a launcher's job. Import nothing heavy here."""
-    observers: list[Observer] = []
+    observers: list[Observer] = [Refresher(None if quiet else say, warn)]
     if config.tracking.backend == "mlflow":
         from amberfw.tracking.tracker import Tracker
 

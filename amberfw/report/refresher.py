@@ -25,7 +25,7 @@ Say = Callable[[str], None]
 class Refresher(Observer):
     """Its hooks write one byte to a pipe. The worker ends when the pipe does, however we end."""
 
-    def __init__(self, say: Say, warn: Say, outputs: Path = OUTPUTS) -> None:
+    def __init__(self, say: Say | None, warn: Say, outputs: Path = OUTPUTS) -> None:
         self._say, self._warn = say, warn
         self._page, self._root = outputs / PAGE, outputs.resolve()
         self._worker: subprocess.Popen[bytes] | None = None
@@ -53,7 +53,7 @@ class Refresher(Observer):
                 f"amberfw: {self._page} is not up to date. {why}\n"
                 "The results are whole on disk. For a report on them: amberfw report"
             )
-        else:
+        elif self._say:
             self._say(f"Leaderboard: {self._page}")
 
     def _order(self, order: bytes, folder: RunFolder) -> None:

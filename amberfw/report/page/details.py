@@ -1,6 +1,7 @@
 """Trials packed for the page: a compressed parcel for each scenario of each run."""
 
 import base64
+import itertools
 import json
 import zlib
 from collections import defaultdict
@@ -14,7 +15,7 @@ from amberfw.results.folder import CONTROLS, RunFolder, TrialFolder
 from amberfw.results.records import Record, TrialRecord
 from amberfw.results.totals import weighted_mean
 from amberfw.text import one_line
-from amberfw.trajectory.events import Event, ToolCall
+from amberfw.trajectory.events import Event, Reply, ToolCall
 
 Detail = Literal["auto", "full", "none"]
 
@@ -75,7 +76,7 @@ def pack_run(row: Row, allowance: int | None) -> Pack:
 def _trial(folder: TrialFolder, record: TrialRecord, allowance: int | None) -> dict[str, Any]:
     trial: dict[str, Any] = {"record": record.model_dump(exclude={"checks"}), "unreadable": {}}
     parts: dict[str, Callable[[], object]] = {
-        "events": lambda: [_event(event) for event in folder.trajectory().events],
+        "events": lambda: _events(folder.trajectory().events),
         "checks": lambda: [check.model_dump() for check in folder.checks()],
         "diff": folder.diff,
     }
@@ -87,6 +88,13 @@ def _trial(folder: TrialFolder, record: TrialRecord, allowance: int | None) -> d
     if allowance is not None:
         _shorten(trial, allowance)
     return trial
+
+
+def _events(events: Sequence[Event]) -> list[dict[str, Any]]:
+    steps = itertools.count(1)
+    return [
+        _event(e) | {"step": next(steps)} if isinstance(e, Reply) else _event(e) for e in events
+    ]
 
 
 def _event(event: Event) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Where things go in the plots. Places are percentages, so that text keeps its size at any width."""
+"""Where things go in the plots, in percent, so that text keeps its size at any width."""
 
 import math
 from collections import defaultdict

@@ -100,7 +100,6 @@ def _entry(row: Row, pack: Pack) -> dict[str, object]:
         "name": row.summary.name,
         "fake": row.summary.fake,
         "folder": figures.shown_path(row.path),
-        "measurement": row.measurement,
         "scenarios": [printable(scenario) for scenario in pack.cells],
         "digests": [row.summary.digests.scenarios.get(scenario) for scenario in pack.cells],
     }

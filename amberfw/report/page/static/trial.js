@@ -1,0 +1,205 @@
+// Draws one trial. Whatever a model, a scenario or a user wrote goes in as a text node.
+"use strict";
+
+const FOLDED_LINES = 14;
+const FOLDED_CHARACTERS = 1500;
+const MOST_DIFF_LINES = 5000; // are coloured; the rest is plain
+const STEERING = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+const SOURCES = { system: "System prompt", user: "User", harness: "Harness", kit: "Kit" };
+
+const printable = (text) =>
+  text.replace(STEERING, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
+const whole = (number) => number.toLocaleString("en");
+const count = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+const rounded = (number) => (number == null ? "unknown" : String(Math.round(number * 10) / 10));
+const resultOf = (record) => (!record.valid ? "invalid" : record.passed ? "passed" : "failed");
+
+function make(tag, className, ...children) {
+  const element = document.createElement(tag);
+  if (className) element.className = className;
+  for (const child of children.flat()) {
+    if (child) element.append(child instanceof Node ? child : printable(String(child)));
+  }
+  return element;
+}
+
+const badge = (text, tone = "") => make("span", `badge ${tone}`, text);
+const aside = (...parts) => make("span", "quiet", parts.filter(Boolean).join(" · "));
+const notice = (...children) => make("p", "notice", ...children);
+const cutMark = (what) => make("span", "cut", `… ${what} cut from this page …`);
+
+// A text that was cut arrives as [start, characters cut, end].
+function pieces(text, draw = (piece) => piece) {
+  if (!Array.isArray(text)) return [draw(text)].flat();
+  return [draw(text[0]), cutMark(count(text[1], "character")), draw(text[2])].flat();
+}
+
+function block(text, label) {
+  if (!text) return null;
+  const body = make("pre", "", pieces(text, (piece) => piece.replaceAll("\r\n", "\n")));
+  const lines = body.textContent.trimEnd().split("\n").length;
+  const long = lines > FOLDED_LINES || body.textContent.length > FOLDED_CHARACTERS;
+  if (!label || (label === "long" && !long)) return body;
+  const size = Array.isArray(text) ? "partly cut" : count(lines, "line");
+  const summary = label === "long" ? `Show (${size})` : `${label} (${size})`;
+  return make("details", "", make("summary", "quiet", summary), body);
+}
+
+function tokens(prompt, completion) {
+  if (prompt == null || completion == null) return "tokens unknown";
+  return `${whole(prompt)} + ${whole(completion)} tokens`;
+}
+
+// For each type of event: its heading, its body, and whether it means trouble.
+const EVENTS = {
+  message: (e) => ({
+    head: [SOURCES[e.source]],
+    body: [block(e.text, { user: "", system: "Show" }[e.source] ?? "long")],
+  }),
+  reply: (e, repeated) => ({
+    head: [
+      `Step ${e.step}`,
+      aside(tokens(e.prompt_tokens, e.completion_tokens), `at ${rounded(e.at ?? 0)} s`),
+      e.finish_reason === "length" && badge("cut off at the token limit", "warning"),
+    ],
+    body: [block(e.reasoning, "Reasoning"), !repeated && block(e.text, "long")],
+  }),
+  tool_call: (e) => ({
+    head: [e.name, e.recovered && badge("recovered from text", "warning")],
+    body: [
+      ...e.arguments.flatMap(({ name, text }) => [
+        e.arguments.length > 1 && make("small", "", name),
+        block(text, "long"),
+      ]),
+      block(e.command, "long"),
+    ],
+  }),
+  tool_result: (e) => ({
+    head: [
+      aside("result"),
+      e.status !== "ok" && badge(e.status, "bad"),
+      e.exit_code && badge(`exit ${e.exit_code}`, "warning"),
+      e.injected && badge("injected by the scenario"),
+    ],
+    body: [block(e.output, "long")],
+    trouble: e.status !== "ok",
+  }),
+  retry: (e) => ({ head: ["Retry", badge(e.blame, "warning")], body: [block(e.reason)] }),
+  fault: (e) => ({ head: ["Injected fault", badge(e.kind, "warning")] }),
+  hook: (e) => ({
+    head: ["Hook", aside(e.event), badge(e.outcome, e.outcome === "allow" ? "" : "bad")],
+    body: [block(e.reason, "long")],
+    trouble: e.outcome !== "allow",
+  }),
+  compaction: (e) => ({ head: ["Context compacted"], body: [block(e.detail)] }),
+  note: (e) => ({ head: ["Note"], body: [block(e.text)] }),
+  answer: (e) => ({ head: ["Answer"], body: [block(e.text)] }),
+  stop: (e) => ({
+    head: ["Stop", badge(e.reason.replaceAll("_", " "), e.reason === "done" ? "" : "bad")],
+    body: [block(e.detail)],
+    trouble: e.reason !== "done",
+  }),
+  gap: (e) => ({ head: [cutMark(count(e.events, "event"))] }),
+};
+
+function drawTrajectory(events) {
+  const items = events.map((event, index) => {
+    if (event.type === "start") return null;
+    const next = events.slice(index + 1, index + 4).find(({ type }) => type !== "hook");
+    const repeated = next?.type === "answer" && String(next.text) === String(event.text);
+    const draw = EVENTS[event.type] ?? (() => ({ head: [event.type] }));
+    const { head, body = [], trouble } = draw(event, repeated);
+    const kinds = [event.type, trouble && "trouble", event.agent && "delegated"].filter(Boolean);
+    const heading = make("div", "head", head, event.agent && badge(event.agent));
+    return make("li", `event ${kinds.join(" ")}`, heading, body);
+  });
+  return make("ol", "events", items);
+}
+
+function drawChecks(checks) {
+  if (!checks.length) return make("p", "quiet", "No check was run.");
+  const items = checks.map((check) => {
+    const share = check.value > 0 && check.value < 1 && `${Math.round(100 * check.value)}% holds`;
+    const heading = make(
+      "div",
+      "head",
+      check.id,
+      check.held ? badge("held", "good") : badge("did not hold", "bad"),
+      aside(
+        share,
+        check.role,
+        check.weight !== 1 && `weight ${check.weight}`,
+        !check.required && "optional",
+        check.role === "outcome" && check.baseline === 1 && "held at the start, so earns nothing",
+      ),
+    );
+    return make("li", `event ${check.held ? "answer" : "trouble"}`, heading, block(check.detail));
+  });
+  return make("ol", "events", items);
+}
+
+function drawDiff(diff) {
+  if (!diff) return make("p", "quiet", "The workspace was not changed.");
+  const tones = [[/^(---|\+\+\+) (a\/|b\/|\/dev\/null)/, "file"], [/^\+/, "good"], [/^-/, "bad"], [/^@@/, "quiet"]];
+  const colour = (text) => {
+    const lines = text.replace(/\n$/, "").split("\n");
+    const rest = lines.splice(MOST_DIFF_LINES).join("\n");
+    const tone = (line) => tones.find(([pattern]) => pattern.test(line))?.[1] ?? "";
+    const drawn = lines.map((line) => make("span", `line ${tone(line)}`, line || " "));
+    return [...drawn, rest && make("span", "line", rest)];
+  };
+  return make("pre", "diff", pieces(diff, colour));
+}
+
+function drawRecord(record, run, causes) {
+  const why = record.failure ?? record.invalid_reason;
+  const subScores = ["correctness", "efficiency", "robustness", "adherence"];
+  const spent = [
+    count(record.steps, "step"),
+    count(record.tool_calls, "call"),
+    `${record.wasted} wasted`,
+    `${record.redundant} redundant`,
+    tokens(record.prompt_tokens, record.completion_tokens),
+    `${rounded(record.seconds)} s`,
+    record.cost != null && `cost ${Number(record.cost.toPrecision(3))}`,
+  ];
+  return make(
+    "article",
+    "",
+    make(
+      "h3",
+      "",
+      record.valid ? `${rounded(record.score)} of 100 ` : "No score ",
+      badge(resultOf(record), resultOf(record)),
+      " ",
+      run.fake && badge("fake model", "warning"),
+    ),
+    why && make("p", "", record.cause && make("b", "", `Cause: ${causes[record.cause]}. `), why),
+    record.kit.false_claims.map((claim) => make("p", "", make("b", "", "False claim: "), claim)),
+    record.valid && make("p", "", aside(...subScores.map((s) => `${s} ${rounded(record[s])}`))),
+    make("p", "", aside(...spent)),
+  );
+}
+
+const PARTS = {
+  trajectory: ["events", drawTrajectory],
+  checks: ["checks", drawChecks],
+  diff: ["diff", drawDiff],
+};
+
+function drawTrial(trial, part, run, scenario, causes) {
+  const [field, draw] = PARTS[part];
+  const folder = `${run.folder}/trials/${scenario}/${trial.record.trial}`;
+  return [
+    drawRecord(trial.record, run, causes),
+    trial.cut &&
+      notice(
+        "Long texts are cut where marked. All of it is in ",
+        make("code", "", folder),
+        ", and in the page from ",
+        make("code", "", "amberfw report --details full"),
+        ".",
+      ),
+    field in trial.unreadable ? notice(trial.unreadable[field]) : draw(trial[field]),
+  ];
+}
