@@ -46,7 +46,15 @@ def api_key(model: ModelConfig) -> str | None:
 
 def auth_headers(model: ModelConfig) -> dict[str, str]:
     key = api_key(model)
-    return {"Authorization": f"Bearer {key}"} if key else {}
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    if key and httpx.URL(base_url(model)).host == "api.anthropic.com":  # even to list its models
+        headers |= anthropic_headers(model)
+    return headers
+
+
+def anthropic_headers(model: ModelConfig) -> dict[str, str]:
+    key = api_key(model)
+    return {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
 
 
 def redact(text: str, model: ModelConfig) -> str:

@@ -95,3 +95,13 @@ def test_identity_is_what_shapes_the_replies():
     assert moved.identity() == plain
     for change in ({"file": "/a/n.gguf"}, {"temperature": 1}, {"extra_body": {"top_k": 1}}):
         assert config(**{"file": "/a/m.gguf"} | change).identity() != plain
+
+
+def test_anthropics_own_api_gets_the_key_in_its_own_header_too(monkeypatch):
+    monkeypatch.setenv("THE_KEY", "secret")
+    theirs, other = (
+        auth_headers(ModelConfig(label="m", name="m", base_url=url, api_key_env="THE_KEY"))
+        for url in ("https://api.anthropic.com/v1", "https://models.example/v1")
+    )
+    assert theirs == other | {"x-api-key": "secret", "anthropic-version": "2023-06-01"}
+    assert other == {"Authorization": "Bearer secret"}

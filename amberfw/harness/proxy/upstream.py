@@ -11,7 +11,7 @@ import httpx
 from amberfw.config.model import ModelConfig
 from amberfw.errors import UsageError
 from amberfw.model.chat import EndlessReply
-from amberfw.model.http import api_key, base_url, open_client, redact
+from amberfw.model.http import anthropic_headers, api_key, base_url, open_client, redact
 from amberfw.model.inquiry import Inquiry
 from amberfw.model.protocols.base import Wire
 from amberfw.model.reply import MAX_BYTES
@@ -39,9 +39,8 @@ class Upstream:
         headers = httpx.Headers(passed, encoding="latin-1")
         headers.update({"Content-Type": "application/json", **self._headers})
         if path.startswith("messages"):
-            headers.setdefault("anthropic-version", "2023-06-01")
-        if self._key and "anthropic-version" in headers:
-            headers["x-api-key"] = self._key
+            for name, value in anthropic_headers(self._model).items():
+                headers.setdefault(name, value)
         extensions = {"trace": self._trace}
         return self._http.stream(method, path, content=body, headers=headers, extensions=extensions)
 
@@ -82,8 +81,7 @@ class Upstream:
 def require(wire: Wire, model: ModelConfig, harness: str) -> None:
     """An empty request is refused at no cost, and how it is refused shows if the path exists."""
     with contextlib.closing(Inquiry(model)) as inquiry:
-        key = api_key(model)
-        headers = {"x-api-key": key} if key and wire.path == "messages" else {}
+        headers = anthropic_headers(model) if wire.path == "messages" else {}
         response = inquiry.ask("POST", wire.path, json={"model": model.name}, headers=headers)
         web_page = response.is_success and "html" in response.headers.get("Content-Type", "")
         if response.status_code in NO_SUCH_ENDPOINT or web_page:
