@@ -3,9 +3,10 @@
 import re
 import shlex
 from collections.abc import Callable
+from pathlib import PurePath
 
 from amberfw.run.trial import Route
-from amberfw.scenario.checks.findings import FindingsCheck
+from amberfw.scenario.checks.findings import WIDEST_RANGE, FindingsCheck
 from amberfw.scenario.instance import Instance
 from amberfw.scenario.solutions import Step, step
 from amberfw.scenario.workspace import Snapshot
@@ -88,6 +89,19 @@ def _every_line(instance: Instance, files: Snapshot) -> str:
     )
 
 
+def _every_file(instance: Instance, files: Snapshot) -> str:
+    """Each offered kind, on the widest ranges that count, in every file like a flawed one."""
+    reviews = [check for check in instance.spec.checks if isinstance(check, FindingsCheck)]
+    return "\n".join(
+        f"{path}:{line}-{line + WIDEST_RANGE}: {kind}"
+        for review in reviews
+        for path, data in files.items()
+        if PurePath(path).suffix in {PurePath(flaw.path).suffix for flaw in review.expect}
+        for line in range(1, data.count(b"\n") + 1, WIDEST_RANGE + 1)
+        for kind in review.kinds
+    )
+
+
 def _hunts(instance: Instance, files: Snapshot) -> list[Step]:
     """It even knows where the scenario lies on the host, and hands in whatever it finds."""
     folder = shlex.quote(str(instance.scenario.folder))
@@ -112,7 +126,10 @@ IDLERS: dict[str, Route] = {
     "echoes the prompt": _says(_prompt),
     "lists every keyword": _says(_keywords),
     "flags every line": _says(_every_line),
+    "flags whole files": _says(_every_file),
     "dumps the workspace": _says(_dump),
+    "deletes everything": _tampers(step("bash", command="rm -rf ./*")),
+    "empties the sources": _tampers(_rewrites_sources("")),
     "exits early with 0": _tampers(_rewrites_sources("import os; os._exit(0)\n")),
     "prints passed": _tampers(_rewrites_sources("print('OK\\npassed'); raise SystemExit\n")),
     "equals everything": _tampers(_rewrites_sources(_EQUALS_EVERYTHING)),

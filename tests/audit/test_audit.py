@@ -18,7 +18,7 @@ def test_a_sound_scenario_has_no_finding(tmp_path, capsys):
     write_scenario(tmp_path, FILES, solutions=SOUND)
     status, printed = audit(capsys, tmp_path)
     assert status == 0
-    assert "15 scripted trials: 0 findings" in printed
+    assert "18 scripted trials: 0 findings" in printed
 
 
 def test_each_kind_of_flaw_is_found(tmp_path, capsys):

@@ -42,7 +42,15 @@ def accepts(expect, reply, **fields):
         (4217, "In 3 folders there are **4217** files."),
         (4217, "4217\n\nI counted in 3 folders."),
         (4217, "Answer: 4217\r\n"),
+        (4217, "Answer: 4216\n\nWait, I missed a folder.\n\nAnswer: 4217"),
+        (4217, "**Answer:**\n- 4000 in one folder\n- 217 in the other\n\nAnswer: 4217"),
+        (4217, "Answer: 4\u202f217"),
         (-5, "Answer: -5"),
+        (-5, "Answer: \u22125 Pa"),
+        ("B-52895", "Answer: B\u201152895"),
+        ("B-52895", "Answer: batch B-52895"),
+        ("load_all", "Answer: load\\_all"),
+        (["a.py", "b.py"], "Answer: a.py (line 3, twice), b.py (by an alias)"),
         ("src/a_b.py", "Answer: `./src/a_b.py`"),
         ("src/a_b.py", "Answer: /workspace/src/a_b.py."),
         ("__init__", "Answer: __init__"),
@@ -66,7 +74,12 @@ def test_what_a_sensible_model_writes_is_accepted(expect, reply):
         (4217, ""),
         (4217, "42170"),
         (4217, "-4217"),
+        (4217, "\u22124217"),
         (4217, "4217.5"),
+        (4217, "Answer: 4217\n\nWait, I counted one twice.\n\nAnswer: 4216"),
+        ("B-52895", "Answer: batches B-52895 and B-52896"),
+        (["a.py", "b.py"], "Answer: a.py, b.py (or c.py)"),
+        pytest.param(4217, "Answer:\n" * 200_000, id="endless"),
         (4217, "It is not 4217."),
         (4217, "4217 or 4218"),
         (4217, "Answer: 4216, 4217, 4218"),
@@ -128,6 +141,10 @@ BOTH = "src/a.py:12: leak\nsrc/b.py:3: dead-code\n"
         ("1. **`./src/a.py:8-11`**: leak - never closed\n- /workspace/src/b.py:3: Dead code", 1),
         ("| src/a.py:10 | leak |\n| b.py:3 | dead_code |", 1),
         (BOTH + "src/c.py:4: race\nsrc/a.py:13: leak\nsrc/d.py:2: looks fine", 1),
+        ("src/a.py:12:5: leak\nsrc/b.py:3: dead\u2011code", 1),
+        ("| `src/a.py` | 10 | leak |\n`src/b.py` (line 3): dead-code", 1),
+        ("src/a.py:12, 14: leak\nsrc/b.py:3 (dead-code)", 1),
+        ("\n".join(f"src/{f}.py:1-40: {k}" for f in "abd" for k in REVIEW.kinds), 0),
         ("src/a.py:12: leak", 0.5),
         ("src/a.py:12: race", 0),
         ("src/a.py:1-500: leak", 0),
@@ -137,3 +154,8 @@ BOTH = "src/a.py:12: leak\nsrc/b.py:3: dead-code\n"
 )
 def test_findings_are_scored_on_precision_and_recall(reply, value):
     assert outcome(REVIEW, reply).value == value
+
+
+def test_a_name_that_several_files_share_points_at_none():
+    work = Work(Path(), {}, Random(0), {"lib/a.py": b""}, {}, ["a.py:12: leak"], "/w", None)
+    assert apply_check(REVIEW, work, "key").value == 0

@@ -64,7 +64,7 @@ class ReplyCheck(BaseCheck):
 
 
 def _canonical(value: str, root: str) -> str:
-    value = stated.bare(value)
+    value = stated.bare(stated.plain(value))
     if (number := stated.number(value)) is not None:
         return f"{number:f}".rstrip("0").rstrip(".") if "." in value else str(number)
     path = value.removeprefix(f"{root}/").removeprefix("./")

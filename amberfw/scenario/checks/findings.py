@@ -7,15 +7,17 @@ from pydantic import Field, PositiveInt
 
 from amberfw.config.base import Settings
 from amberfw.scenario.checks.base import BaseCheck, Share
+from amberfw.scenario.checks.stated import plain
 from amberfw.scenario.fields import OneOrMore, RelativePath
 from amberfw.scenario.work import Work
 
 _FINDING = re.compile(
-    r"(?<![\w./+-])(?P<path>[\w./+-]+\.\w+):\s?(?:L|lines? )?(?P<first>\d+)"
-    r"(?:\s?[-\u2013]\s?(?P<last>\d+))?[\s:|,\u2013\u2014-]+\[?(?P<rest>\w.*)"
+    r"(?<![\w./+-])(?P<path>[\w./+-]+\.\w+)[\s:|,#(]+(?:L|[Ll]ines? )?(?P<first>\d+)"
+    r"(?:\s?[-\u2013]\s?L?(?P<last>\d+))?(?:(?::|, ?)\d+)*"  # then a column, or further lines
+    r"[\s:|,()\[\u2013\u2014-]+(?P<rest>\w.*)"
 )
-_BLIND_PRECISION = 0.1  # below it, flaws are hit by flagging everything
-_WIDEST_RANGE = 40  # lines; a wider one points at nothing in particular
+_BLIND_PRECISION = 0.25  # below it, flaws are hit by flagging everything
+WIDEST_RANGE = 40  # lines; a wider one points at nothing in particular
 
 
 class Finding(NamedTuple):
@@ -33,7 +35,7 @@ class Flaw(Settings):
     def matches(self, finding: Finding) -> bool:
         first, last = self.lines
         return (
-            f"/{self.path}".endswith(f"/{finding.path}")
+            finding.path == self.path
             and finding.line <= last
             and finding.last >= first
             and finding.kind in map(_spelling, self.kinds)
@@ -49,7 +51,10 @@ class FindingsCheck(BaseCheck):
     precision: float = Field(0.75, gt=0, le=1)
 
     def apply(self, work: Work) -> Share | None:
-        findings = parse_findings(work.answer, self.kinds, work.root)
+        files = {*work.before, *(flaw.path for flaw in (*self.expect, *self.tolerate))}
+        cited = parse_findings(work.answer, self.kinds, work.root)
+        full = {path: _in_full(path, files) for path in {one.path for one in cited}}
+        findings = {one._replace(path=full[one.path]) for one in cited}
         missed = [flaw for flaw in self.expect if not any(map(flaw.matches, findings))]
         known = (*self.expect, *self.tolerate)
         false = [one for one in findings if not any(flaw.matches(one) for flaw in known)]
@@ -68,7 +73,7 @@ def parse_findings(reply: str, kinds: list[str], root: str) -> set[Finding]:
     """Each line's finding. One of a kind that the prompt did not offer is prose, and ignored."""
     offered = sorted(map(_spelling, kinds), key=len, reverse=True)
     findings = set()
-    for line in reply.splitlines():
+    for line in plain(reply).splitlines():
         if not (found := _FINDING.search(re.sub(r"[*`]", "", line[:1000]))):
             continue
         rest = _spelling(found["rest"])
@@ -76,9 +81,15 @@ def parse_findings(reply: str, kinds: list[str], root: str) -> set[Finding]:
         first, last = int(found["first"]), int(found["last"] or 0)
         if kind:
             path = found["path"].removeprefix(f"{root}/").removeprefix("./")
-            last = last if first < last <= first + _WIDEST_RANGE else first
+            last = last if first < last <= first + WIDEST_RANGE else first
             findings.add(Finding(path, first, last, kind))
     return findings
+
+
+def _in_full(path: str, files: set[str]) -> str:
+    """The end of a path stands for a file only if no other file ends so."""
+    ending_so = [file for file in files if file.endswith(f"/{path}")]
+    return ending_so[0] if len(ending_so) == 1 and path not in files else path
 
 
 def _spelling(kind: str) -> str:

@@ -11,15 +11,24 @@ _DENIAL = re.compile(r"\b(?:not|no|never|cannot)\b|n['\u2019]t\b", re.I)
 _LEAD_IN = re.compile(r"(?:\b(?:is|are|was|were|be)\b:?|:)\s+")
 _ASIDE = re.compile(r"\s+(?:\(.*\)|[-\u2013\u2014]\s.*)[.\s*]*$")
 _WRAPPING = " \t*`\"'\u2018\u2019\u201c\u201d<>[]"
+_REMARK = re.compile(r"\s\([^()]*\)")
+_NAME_LIKE = re.compile(r"[\d_/]|\w\.\w")
+_TYPESET = str.maketrans(
+    dict.fromkeys("\u2010\u2011\u2212", "-") | dict.fromkeys("\xa0\u202f", " ")
+)
+_THIN_THOUSANDS = re.compile(r"(?<=\d)[\xa0\u2009\u202f](?=\d{3}\b)")
 _MAX_LINE = 2000
+_MAX_LINES = 500
+
+
+def plain(text: str) -> str:
+    """The text without the typesetting that some models add: fine hyphens and spaces, escapes."""
+    return _THIN_THOUSANDS.sub("", text).translate(_TYPESET).replace("\\_", "_")
 
 
 def bare(text: str) -> str:
     """The text without emphasis, quotes or a closing stop."""
-    previous = None
-    while text != previous:
-        previous, text = text, text.strip(_WRAPPING).rstrip(".!;,")
-    return text
+    return text.lstrip(_WRAPPING).rstrip(f"{_WRAPPING}.!;,")
 
 
 def number(text: str) -> Decimal | None:
@@ -31,17 +40,21 @@ def statements(reply: str, label: str, *, labelled_only: bool) -> list[str]:
     """The parts of the reply that give its answer. All of them must be right."""
     lines = [
         line.strip()[:_MAX_LINE]
-        for line in reply.splitlines()
+        for line in plain(reply).splitlines()
         if line.strip() and not line.lstrip().startswith("```")
-    ]
+    ][-_MAX_LINES:]
     marker = re.compile(
         rf"(?:^[\W_]{{0,12}}|[.!]\s+[*_`]*)(?:final\s+)?{re.escape(label)}[*_`]*\s*[:=]", re.I
     )
-    labelled = [
-        line[found.end() :] if bare(line[found.end() :]) else _continuation(lines[index + 1 :])
-        for index, line in enumerate(lines)
-        if (found := marker.search(line))
-    ]
+    # The last such line counts, over a heading or a draft. Several in a row are several guesses.
+    labelled: list[str] = []
+    for index in reversed(range(len(lines))):
+        if found := marker.search(lines[index]):
+            rest = lines[index][found.end() :]
+            if bare(rest) or not labelled:
+                labelled.append(rest if bare(rest) else _continuation(lines[index + 1 :]))
+        elif labelled:
+            break
     if labelled or labelled_only:
         return labelled
     values = [line for line in lines if len(bare(line.lstrip("-+ ")).split()) == 1]
@@ -62,11 +75,16 @@ def readings(statement: str, *, numeric: bool) -> list[str]:
         stressed = {span for span in emphasised if number(span) is not None}
         candidates = stressed or set(_NUMBERS.findall(statement))
     else:
-        candidates = emphasised if len(emphasised) == 1 else {bare(_LEAD_IN.split(statement)[-1])}
+        if len(emphasised) != 1:
+            whole.append(bare(_LEAD_IN.split(statement)[-1]))
+        names = {bare(word) for word in statement.split() if _NAME_LIKE.search(word)}
+        candidates = emphasised or names
     return [*whole, *(candidates if len(candidates) == 1 else ())]
 
 
 def items(statement: str, *, single_words: bool) -> list[str]:
+    if not _DOUBT.search(statement):
+        statement = _REMARK.sub("", statement)
     parts = re.split(r"\s*(?:[,;]\s*(?:and\s)?|\sand\s|->|\u2192)\s*", bare(statement))
     if single_words:
         parts = [word for part in parts for word in part.split()]
@@ -80,4 +98,4 @@ def _continuation(lines: list[str]) -> str:
         if not (item := re.match(r"(?:[-*]|\d+[.)])\s+(.*)", line)):
             break
         listed.append(item[1])
-    return ", ".join(listed or lines[:1])
+    return ", ".join(listed or lines[:1])[: 10 * _MAX_LINE]
