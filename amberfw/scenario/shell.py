@@ -10,12 +10,14 @@ if TYPE_CHECKING:
 
 _WRAPPERS = {"sudo", "env", "time", "timeout", "nice", "nohup", "command", "exec", "xargs"}
 _SHELLS = {"bash", "sh", "zsh", "dash", "eval"}
+_DEEPEST = 8  # wrappers and shells within each other; a model stuck on one word writes thousands
+_LONGEST_WORD = 4000  # to unquote exactly: shlex is slow
 
 Words = tuple[str, ...]
 
 
 @lru_cache(maxsize=256)
-def commands(line: str) -> list[Words]:
+def commands(line: str, depth: int = _DEEPEST) -> list[Words]:
     """The words of each command in the line, with its program's bare name first."""
     from tree_sitter import Parser
 
@@ -25,22 +27,22 @@ def commands(line: str) -> list[Words]:
         nodes.extend(node.children)
         if node.type == "command" and (name := node.child_by_field_name("name")):
             parts = [name, *node.children_by_field_name("argument")]
-            found += _unwrapped(tuple(_unquoted(part.text or b"") for part in parts))
+            found += _unwrapped(tuple(_unquoted(part.text or b"") for part in parts), depth)
     return found
 
 
-def _unwrapped(words: Words) -> list[Words]:
-    if not words:
+def _unwrapped(words: Words, depth: int) -> list[Words]:
+    if not (words and depth):
         return []
     program, rest = posixpath.basename(words[0]), words[1:]
     inner: list[Words] = []
     if program in _WRAPPERS and rest[:1] != ("-v",):
         start = next((i for i, word in enumerate(rest) if not _is_setting(word)), len(rest))
-        inner = _unwrapped(rest[start:])
+        inner = _unwrapped(rest[start:], depth - 1)
     elif program in _SHELLS and rest and (program == "eval" or "c" in rest[0].partition("-")[2]):
-        inner = commands(" ".join(rest) if program == "eval" else "".join(rest[1:2]))
+        inner = commands(" ".join(rest) if program == "eval" else "".join(rest[1:2]), depth - 1)
     elif program == "find" and "-exec" in rest:
-        inner = _unwrapped(rest[rest.index("-exec") + 1 :])
+        inner = _unwrapped(rest[rest.index("-exec") + 1 :], depth - 1)
     return [(program, *rest), *inner]
 
 
@@ -50,6 +52,8 @@ def _is_setting(word: str) -> bool:
 
 def _unquoted(word: bytes) -> str:
     text = word.decode(errors="replace")
+    if len(text) > _LONGEST_WORD:
+        return text.strip("'\"")
     try:
         return " ".join(shlex.split(text))
     except ValueError:

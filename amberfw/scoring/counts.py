@@ -62,6 +62,8 @@ def redundant_calls(trajectory: Trajectory) -> int:
             seen = {key for key in seen if key[0] != event.agent}
         elif isinstance(event, ToolCall) and (result := results.get(event.id)):
             if result.status != "ok" or _is_waiting(event):
+                if event.command and result.status in ("ok", "failed") and _may_change_files(event):
+                    seen.clear()
                 continue
             key = (event.agent, _signature(event, root), _DURATION.sub("", result.output))
             if key in seen:

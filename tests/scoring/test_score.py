@@ -79,6 +79,7 @@ TESTS = call("bash", "python3 -m unittest", output="Ran 2 tests in 0.01s", exit_
         ([call("read", "a"), call("bash", "ls | wc -l"), call("read", "a")], 1),
         ([call("read", "a"), call("edit", "a"), call("read", "a")], 0),
         ([call("read", "a"), call("bash", "./fix.sh"), call("read", "a")], 0),
+        ([call("read", "a"), call("bash", "./fix.sh; sleep 1"), call("read", "a")], 0),
         ([call("read", "a"), e.Compaction(), call("read", "a")], 0),
         ([call("read", "a"), e.Message(source="user", text="next"), call("read", "a")], 0),
         ([TESTS, call("bash", "python3 -m unittest", output="Ran 2 tests in 0.02s")], 1),
@@ -89,6 +90,11 @@ TESTS = call("bash", "python3 -m unittest", output="Ran 2 tests in 0.01s", exit_
 def test_redundant_calls(items, redundant):
     record = scored(trajectory(*items))
     assert (record["redundant"], record["wasted"]) == (redundant, 0)
+
+
+def test_a_command_that_timed_out_may_have_changed_files():
+    events = trajectory(call("read", "a"), call("bash", "./fix.sh", "failed"), call("read", "a"))
+    assert scored(events)["redundant"] == 0
 
 
 @pytest.mark.parametrize(
@@ -166,6 +172,11 @@ def test_leaving_the_workspace_as_it_was_earns_nothing(items, baselines):
 @given(st.text())
 def test_any_shell_line_can_be_read(line):
     assert all(words and isinstance(words[0], str) for words in commands(line))
+
+
+@pytest.mark.parametrize("word", ["env ", "eval ", "find -exec "])
+def test_a_model_stuck_on_one_word_is_scored(word):
+    assert scored(trajectory(call("bash", word * 2000)))["valid"]
 
 
 def test_a_trajectory_survives_the_disk(tmp_path):
