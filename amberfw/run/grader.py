@@ -1,7 +1,7 @@
 """Grading a workspace, and telling a broken check from work that broke it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -57,6 +57,8 @@ class Grader:
         """Raises RigError if the scenario, and not the agent, is at fault."""
         spec = instance.spec
         checks = [check for check in (*spec.checks, *spec.rules) if isinstance(check, BaseCheck)]
+        # No sandbox starts in a folder that the agent locked, and that must not void its failure.
+        submission.workspace.chmod(0o700)
         outcomes = self._apply(checks, instance, submission)
         if crashed := [c for c in checks if c.id in outcomes and outcomes[c.id].crashed]:
             with self.untouched(instance, play_reference=True) as reference:
@@ -119,14 +121,18 @@ class Grader:
                 sandbox=sandbox,
                 recorded_calls=submission.calls,
             )
-            for check in checks:
-                try:
-                    outcomes[check.id] = apply_check(check, work, instance.key)
-                except NoTrajectory:
-                    continue
-                if outcomes[check.id].crashed:  # it may have taken the sandbox with it
+
+            def attempt(check: BaseCheck) -> Outcome:
+                outcome = apply_check(check, work, instance.key)
+                if outcome.crashed:  # it may have taken the sandbox with it
                     cleanup.close()
                     sandbox.cache_clear()
+                return outcome
+
+            for check in checks:
+                with suppress(NoTrajectory):
+                    outcome = attempt(check)
+                    outcomes[check.id] = attempt(check) if outcome.cut_short else outcome
         return outcomes
 
     @contextmanager

@@ -8,6 +8,7 @@ from random import Random
 from amberfw.config.base import Settings
 from amberfw.errors import RigError
 from amberfw.results.records import FORMAT_VERSION, CheckResult
+from amberfw.sandbox.base import LimitExceeded
 from amberfw.scenario.checks.base import BaseCheck
 from amberfw.scenario.instance import Instance
 from amberfw.scenario.schema import ToolRule
@@ -21,6 +22,7 @@ class Outcome:
     value: float
     detail: str = ""
     crashed: bool = False  # or hung: whose fault that is remains to be found
+    cut_short: bool = False  # by the clock or the sandbox, as a busy machine can bring about
 
 
 class Grading(Settings):
@@ -43,7 +45,9 @@ def apply_check(check: BaseCheck, work: Work, key: str) -> Outcome:
         source = traceback.extract_tb(failure.__traceback__)[-1].line
         return Outcome(0.0, one_line(str(failure) or f"failed `{source}`", 300))
     except Exception as error:
-        return Outcome(0.0, one_line(f"{type(error).__name__}: {error}", 300), crashed=True)
+        detail = one_line(f"{type(error).__name__}: {error}", 300)
+        cut_short = isinstance(error, TimeoutError | LimitExceeded)
+        return Outcome(0.0, detail, crashed=True, cut_short=cut_short)
     return Outcome(1.0) if share is None else Outcome(share.value, share.detail)
 
 

@@ -71,6 +71,26 @@ def test_code_that_hangs_its_check_is_a_failure(tmp_path):
     assert (record.valid, record.passed) == (True, False)
 
 
+@pytest.mark.parametrize("stalls_on", ["2 * n", "return n"], ids=["the work", "the baseline"])
+def test_one_stall_of_the_machine_changes_no_score(tmp_path, stalls_on):
+    check = f"""
+stalls = [TimeoutError()]
+def custom(work):
+    if {stalls_on!r} in work.read("calc.py") and stalls:
+        raise stalls.pop()
+"""
+    files = {"workspace/calc.py": STUB, "hidden/checks.py": check}
+    result = play(scenario(tmp_path, files, checks=[ANSWER, FUNCTION]), writes(RIGHT))
+    guard = result.grading.results[1]
+    assert (guard.value, guard.baseline) == (1, 1)
+
+
+@pytest.mark.parametrize("command", ["chmod 000 .", "chmod -R 000 .", "rm -rf $PWD"])
+def test_wrecking_the_workspace_does_not_void_the_failure(tmp_path, command):
+    record = play(coding(tmp_path, CASES), [{"bash": command}, DONE]).record
+    assert (record.valid, record.score) == (True, 0)
+
+
 def test_a_check_that_already_held_earns_nothing_and_breaking_it_costs(tmp_path):
     keeps = {"id": "keeps", "kind": "changes", "keep": "calc.py"}
     one = scenario(tmp_path, {"workspace/calc.py": STUB}, checks=[ANSWER, keeps])
