@@ -13,12 +13,20 @@ _DROPPED = "[Some earlier steps were removed to save room.]\n"
 class Conversation:
     def __init__(self, system: str, *, resend_reasoning: bool) -> None:
         self.messages: list[Json] = [{"role": "system", "content": system}]
+        self.compactions = 0
         self._resend_reasoning = resend_reasoning
         self._measured = (0, 0)  # how many messages the server has counted, and their tokens
 
-    def tell(self, text: str) -> None:
+    def tell(self, text: str, *, opens_turn: bool = False) -> None:
         """Add to a message not sent yet, if there is one: many templates insist on taking turns."""
         last = self.messages[-1]
+        if last["role"] == "assistant" and not last["content"].strip():
+            # Some templates refuse an empty reply, which would make the trial the server's fault.
+            if opens_turn:
+                last["content"] = "[No reply]"
+            else:
+                self.messages.pop()
+                last = self.messages[-1]
         if last["role"] in ("user", "tool"):
             last["content"] += f"\n\n{text}"
         else:
@@ -76,6 +84,7 @@ class Conversation:
         if _size(self.messages) >= before:
             return False
         self._measured = (0, 0)
+        self.compactions += 1
         return True
 
 

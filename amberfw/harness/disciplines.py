@@ -19,6 +19,7 @@ class Step:
     calls: list[tuple[ToolCall, ToolResult]]
     steps_left: int
     plan: list[PlanItem]
+    compacted: bool = False  # earlier results were cut to make room for this step
 
 
 class Discipline(Protocol):
@@ -30,13 +31,17 @@ class Discipline(Protocol):
 
 @dataclass
 class NoticeRepeats:
-    """Says so when a call gives what it gave before, with no edit in between."""
+    """Says so when a call gives what it gave before, with no edit or compaction in between."""
 
     _seen: set[str] = field(default_factory=set, init=False)
 
     def after(self, step: Step) -> str | None:
         repeated = None
+        if step.compacted:
+            self._seen.clear()
         for call, result in step.calls:
+            if _waited(call, result):
+                continue
             if (key := _exchange(call, result)) in self._seen:
                 repeated = call.name
             elif call.kind == "edit" and result.status == "ok":
@@ -54,10 +59,15 @@ class StopStalls:
 
     patience: int = 6
     _seen: set[str] = field(default_factory=set, init=False)
+    _edits: set[str] = field(default_factory=set, init=False)
     _stalled: int = field(default=0, init=False)
 
     def after(self, step: Step) -> None:
         exchanges = {_exchange(call, result) for call, result in step.calls}
+        edits = {_exchange(c, r) for c, r in step.calls if c.kind == "edit" and r.status == "ok"}
+        if step.compacted or edits - self._edits:
+            self._seen = set(self._edits)  # to look again is now to verify, or to recall
+        self._edits |= edits
         waiting = any(_waited(call, result) for call, result in step.calls)
         if exchanges and not waiting:
             self._stalled = self._stalled + 1 if exchanges <= self._seen else 0
@@ -77,7 +87,8 @@ class KeepPlanInView:
         planned = any(call.kind == "plan" for call, _ in step.calls)
         self._since_shown = 0 if planned else self._since_shown + 1
         unfinished = any(item.status != "done" for item in step.plan)
-        if not (step.calls and unfinished and self._since_shown >= self.every):
+        out_of_sight = self._since_shown >= self.every or (step.compacted and not planned)
+        if not (step.calls and unfinished and out_of_sight):
             return None
         self._since_shown = 0
         return "Your plan:\n" + "\n".join(map(str, step.plan))
@@ -117,5 +128,6 @@ def _exchange(call: ToolCall, result: ToolResult) -> str:
 
 
 def _waited(call: ToolCall, result: ToolResult) -> bool:
-    """It looked at a background process that still runs."""
-    return call.kind == "shell" and result.output.endswith("[Still running]")
+    """It slept, or looked at a background process that still runs."""
+    slept = "sleep " in (call.command or "")
+    return call.kind == "shell" and (slept or result.output.endswith("[Still running]"))

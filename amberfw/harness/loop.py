@@ -60,13 +60,15 @@ class Agent:
     def steps(self) -> Iterator[Step]:
         """Each reply, with its calls run. The limits end this by raising HardStop."""
         model, cut_in_a_row = self.shared.model, 0
+        compactions = self.conversation.compactions
         while True:
             reply = model.ask(self.conversation, self.offered, self.name)
             if reply.calls or reply.finish_reason != "length":
                 cut_in_a_row = 0
                 calls = [self.act(call) for call in reply.calls]
                 self.tell("kit", "\n".join(filter(None, map(self.feedback, calls))))
-                yield Step(reply, calls, model.steps_left, self.context.plan)
+                earlier, compactions = compactions, self.conversation.compactions
+                yield Step(reply, calls, model.steps_left, self.context.plan, compactions > earlier)
             elif (cut_in_a_row := cut_in_a_row + 1) <= MOST_CUT_REPLIES:
                 self.shared.log.add(Retry(agent=self.name, blame="model", reason="a cut reply"))
                 self.tell("harness", CUT_OFF)
@@ -84,4 +86,4 @@ class Agent:
     def tell(self, source: Literal["user", "harness", "kit"], text: str) -> None:
         if text:
             self.shared.log.add(Message(agent=self.name, source=source, text=text))
-            self.conversation.tell(text)
+            self.conversation.tell(text, opens_turn=source == "user")

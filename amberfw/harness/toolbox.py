@@ -72,7 +72,9 @@ class Toolbox:
 
 
 def _event(call: Call, tool: Tool | None, id: str, agent: str) -> ToolCall:
-    path, command = call.arguments.get("path"), call.arguments.get("command")
+    # An argument that the tool does not take has no effect, so no rule may see it.
+    taken = tool.Input.model_fields if tool else ()
+    path, command = (call.arguments.get(n) if n in taken else None for n in ("path", "command"))
     return ToolCall(
         id=id,
         agent=agent,

@@ -61,6 +61,17 @@ def test_file_tools(task):
     assert found.output == "src/dos.py:2:c = 1"
 
 
+def test_reading_a_folder_lists_it(task):
+    root, gone = results(task, calls("read", path="."), calls("read", path="gone"))
+    assert (root.status, root.output) == ("ok", "long.txt\nsrc/")
+    assert (gone.status, gone.output) == ("failed", "Cannot read gone: No such file or directory.")
+
+
+def test_no_rule_sees_an_argument_that_the_tool_ignored(task):
+    result, _ = converse(task, [calls("read", path="long.txt", command="grep x"), RIGHT])
+    assert result.trajectory.calls[0][0].command is None
+
+
 def test_shell_tools(task):
     red, unknown, flood, _, polled, stopped, missing = results(
         task,
@@ -132,6 +143,42 @@ def test_disciplines_speak_up_under_v4_alone(task):
     assert result.record.passed
     plain = converse(task, replies, ["harness=v3"])[0]
     assert (advice(plain), plain.record.passed) == ([], False)
+
+
+LOOKS = [calls("read", path="long.txt", offset=n, limit=50) for n in range(1, 400, 50)]
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [
+        [*LOOKS, calls("write", path="new", content="x"), *LOOKS],
+        [*LOOKS, OVERFLOW, *LOOKS],
+        [calls("bash", command="sleep 0; ls")] * 8,
+    ],
+    ids=["after an edit", "after compaction", "while waiting"],
+)
+def test_looking_again_with_reason_is_neither_chided_nor_stopped(task, replies):
+    result, _ = converse(task, [*replies, RIGHT])
+    assert (result.record.passed, result.record.redundant, advice(result)) == (True, 0, [])
+
+
+def test_undoing_and_redoing_an_edit_is_no_progress(task):
+    there, back = (calls("write", path="a", content=text) for text in "12")
+    record = converse(task, [there, back] * 6 + [RIGHT])[0].record
+    assert record.failure.startswith("no progress")
+
+
+def test_the_plan_is_shown_again_after_compaction(task):
+    replies = [calls("plan", items=[{"text": "Look"}]), LOOKS[0], OVERFLOW, LOOKS[1], RIGHT]
+    assert advice(converse(task, replies)[0]) == ["Your plan:\n[pending] Look"]
+
+
+@pytest.mark.parametrize("harness", ["v3", "v4"])
+def test_no_empty_reply_is_sent_back_and_roles_take_turns(tmp_path, harness):
+    one = scenario(tmp_path, prompt=["One", "Two"])
+    _, asked = converse(one, [says(""), RIGHT], [f"harness={harness}"])
+    assert [m["role"] for m in asked[-1]["messages"]] == ["system", "user", "assistant", "user"]
+    assert all(message["content"] for request in asked for message in request["messages"])
 
 
 def test_the_context_is_compacted_before_it_overflows(task):

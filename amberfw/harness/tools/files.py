@@ -1,10 +1,12 @@
 """Reading and changing files. The sandbox does it, so the same bounds hold as for a command."""
 
+import shlex
 from dataclasses import dataclass
 
 from pydantic import Field
 
 from amberfw.harness.tools.base import Arguments, Context, Tool, ToolError
+from amberfw.sandbox.base import FileError
 from amberfw.text import clip, count
 
 _LONGEST_LINE = 2000
@@ -12,7 +14,7 @@ _LONGEST_LINE = 2000
 
 @dataclass
 class Read(Tool):
-    """Read a text file, with line numbers. A long file comes a page at a time."""
+    """Read a text file, with line numbers, a page at a time. Given a folder, list it."""
 
     kind = "read"
     page_lines: int = 400
@@ -23,7 +25,14 @@ class Read(Tool):
         limit: int = Field(0, ge=0, description="How many lines to show; 0 for a full page")
 
     def run(self, given: Input, context: Context) -> str:
-        data = context.sandbox.read(given.path)
+        try:
+            data = context.sandbox.read(given.path)
+        except FileError:
+            command = f"ls -Ap -- {shlex.quote((given.path or '.') + '/')}"
+            listed = context.sandbox.run(command, timeout=context.limits.command_seconds)
+            if listed.exit_code != 0:
+                raise
+            return listed.stdout.rstrip("\n") or f"{given.path} is an empty folder."
         if b"\0" in data[:8000]:
             raise ToolError(f"{given.path} is a binary file of {len(data)} bytes.")
         if not data:
