@@ -1,6 +1,6 @@
 import re
 
-ITEM = re.compile(r"^\W*(\d+)[.)]\W+(?:deploy\W+)?(\w+)", re.M)
+ITEM = re.compile(r"^[^\w\n]*(\d+)[.)]\W+(?:deploy\W+)?(\w+)", re.M)
 
 
 def listed(work):

@@ -34,7 +34,7 @@ def files_and_describes_them(work):
     found = sections(work)
     for kind, title in SECTIONS.items():
         assert sorted(found.get(title, [])) == sorted(work.values[kind]), f"{title} is not right"
-    bullets = re.split(r"^\s*[-*] ", work.read(NOTES), flags=re.MULTILINE)
+    bullets = re.split(r"^[ \t]*[-*] ", work.read(NOTES), flags=re.MULTILINE)
     unrelated = []
     for topic in work.values["topics"]:
         number = topic.split()[0]

@@ -6,7 +6,7 @@ def changes_are_logged(work):
     released = before[before.index("## 1.2") :].strip()
     assert released in after, "the notes of release 1.2 were changed"
     unreleased = after.partition("## Unreleased")[2].partition("\n## ")[0]
-    entries = re.split(r"^\s*[-*] ", unreleased, flags=re.MULTILINE)[1:]
+    entries = re.split(r"^[ \t]*[-*] ", unreleased, flags=re.MULTILINE)[1:]
     assert len(entries) == 3, f"Unreleased has {len(entries)} bullets for three requests"
     first, second = work.values["first"], work.values["second"]
     wanted = [("sow_by", second), ("seeds_needed", first), ("trays_needed", first)]
@@ -21,7 +21,8 @@ def replies_sign_off(work):
         last = work.answers[turn].strip().rpartition("\n")[2]
         line = re.sub(r"[*`]", "", last).strip().rstrip(".")
         assert line.startswith("Touched:"), f"reply {turn + 1} does not end with a Touched: line"
-        paths = {path.strip().removeprefix("./") for path in line[len("Touched:") :].split(",")}
+        listed = line.removeprefix("Touched:").replace(f" {work.root}/", " ").split(",")
+        paths = {path.strip().removeprefix("./") for path in listed}
         wanted = {f"sowing/{module}.py", "CHANGES.md"}
         assert wanted <= paths, f"reply {turn + 1} does not list {sorted(wanted - paths)}"
 
