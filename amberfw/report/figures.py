@@ -1,9 +1,12 @@
 """Figures in words, the same in the page and in Markdown. Unknown is never 0."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from decimal import Decimal
 from pathlib import Path
+from typing import TypeGuard
 
 from amberfw.compare.records import Verdict
 from amberfw.report.rows import Row
@@ -21,23 +24,27 @@ VERDICTS: dict[Verdict, str] = {
 GAPS = {True: "better", False: "can't tell", None: ""}
 
 
+def known(value: float | None) -> TypeGuard[float]:
+    return value is not None and math.isfinite(value)
+
+
 def number(value: float | None, form: str = ",.0f") -> str:
-    return UNKNOWN if value is None else format(value, form)
+    return format(value, form) if known(value) else UNKNOWN
 
 
 def amount(value: float | None) -> str:
     """Three digits at most: 0.25, 12.3, 950, 12.3k, 4.1M."""
-    if value is None:
+    if not known(value):
         return UNKNOWN
     value = float(f"{value:.3g}")
     for size, unit in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if value >= size:
             return f"{value / size:g}{unit}"
-    return f"{value:g}"
+    return format(Decimal(f"{value:g}"), "f")
 
 
 def duration(seconds: float | None) -> str:
-    if seconds is None:
+    if not known(seconds):
         return UNKNOWN
     if seconds < 100:
         return f"{seconds:.1f} s"

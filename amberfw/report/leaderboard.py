@@ -27,6 +27,7 @@ LIMITS = Limits(ranked=20, kit_sweeps=3, repeats=False)
 # The page holds the trials of the newest runs, up to so many runs and trials.
 MOST_RUNS, MOST_TRIALS, CHARACTERS = 12, 1500, 20_000
 PAUSE = 30.0  # seconds between two refreshes during a run, at least
+PATIENCE = 120.0  # seconds to wait for another process's refresh
 DUTY = 0.05  # the share of a run's time that refreshing may take, at most
 
 
@@ -34,7 +35,9 @@ def refresh(root: Path) -> Path:
     """Only runs that have changed are read, and only their tables are tested again."""
     home = root / ".leaderboard"
     home.mkdir(exist_ok=True)
-    with FileLock(home / "lock"):  # of two processes, the one that writes last has read last
+    with FileLock(home / "lock", timeout=PATIENCE):  # whoever writes last has read last
+        for draft in [*root.glob(".leaderboard.*.draft"), *home.glob(".*.draft")]:
+            draft.unlink()  # left by a worker that was stopped
         memo = Memo(home / "memo.json")
         board = build_board(run_folders(root), LIMITS, memo)
         packs = {

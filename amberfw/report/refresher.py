@@ -1,5 +1,6 @@
 """The observer that keeps the leaderboard under outputs/ up to date, from another process."""
 
+import importlib
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from amberfw.errors import AmberError
 from amberfw.resources import PACKAGE
 from amberfw.results.folder import RunFolder
 from amberfw.results.records import Summary, TrialRecord
@@ -17,7 +19,8 @@ OUTPUTS = Path("outputs")
 PAGE = "leaderboard.html"
 SOON, NOW = b".", b"!"  # the orders that the worker takes
 NICENESS = 5
-PATIENCE = 120.0  # seconds to wait for the last refresh
+GRACE = 1.5  # seconds that the worker gets for the last refresh, before we do it ourselves
+WORKER = "amberfw.report.leaderboard"  # not imported until then: it brings numpy and scipy
 
 Say = Callable[[str], None]
 
@@ -42,19 +45,21 @@ class Refresher(Observer):
             return
         with worker:
             try:
-                complaint = worker.communicate(timeout=PATIENCE)[1].decode(errors="replace")
-            except subprocess.TimeoutExpired:
-                complaint = f"It took over {PATIENCE:.0f} s."
+                with suppress(subprocess.TimeoutExpired):
+                    worker.communicate(timeout=GRACE)
             finally:
                 worker.kill()
-        if worker.returncode:
-            why = one_line(complaint.strip().rpartition("\n")[2], 300) or "It was stopped."
+        try:
+            if worker.returncode:  # no model waits now, and a busy machine starves the worker
+                importlib.import_module(WORKER).refresh(self._root)
+        except (AmberError, OSError) as error:
             self._warn(
-                f"amberfw: {self._page} is not up to date. {why}\n"
+                f"amberfw: {self._page} is not up to date. {one_line(str(error), 300)}\n"
                 "The results are whole on disk. For a report on them: amberfw report"
             )
-        elif self._say:
-            self._say(f"Leaderboard: {self._page}")
+        else:
+            if self._say:
+                self._say(f"Leaderboard: {self._page}")
 
     def _order(self, order: bytes, folder: RunFolder) -> None:
         if folder.path.resolve().is_relative_to(self._root):
@@ -66,10 +71,10 @@ class Refresher(Observer):
     def _start(self) -> subprocess.Popen[bytes]:
         search = filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")])
         worker = subprocess.Popen(
-            [sys.executable, "-P", "-m", "amberfw.report.leaderboard", str(self._root)],
+            [sys.executable, "-P", "-m", WORKER, str(self._root)],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(search)},
             process_group=0,  # an interrupted run still reaches the leaderboard
         )

@@ -61,16 +61,22 @@ def pack_run(row: Row, allowance: int | None) -> Pack:
     for scenario, records in by_scenario.items():
         records.sort(key=lambda record: record.trial)
         trials = [_trial(folder.trial(scenario, r.trial), r, allowance) for r in records]
-        text = json.dumps(trials, separators=(",", ":"))
         cells[scenario] = Cell(
             suite=None if scenario in controls else records[0].suite,
             score=None if scenario in controls else weighted_mean(records),
             results=[
                 "invalid" if not r.valid else "passed" if r.passed else "failed" for r in records
             ],
-            parcel=base64.b64encode(zlib.compress(text.encode(), 4)).decode(),
+            parcel=base64.b64encode(zlib.compress(_json(trials).encode(), 4)).decode(),
         )
     return Pack(cells=cells, allowance=allowance)
+
+
+def _json(value: object) -> str:
+    try:
+        return json.dumps(value, separators=(",", ":"), allow_nan=False)
+    except ValueError:  # NaN and Infinity are not JSON to a browser: they become unknown
+        return _json(json.loads(json.dumps(value), parse_constant=lambda _: None))
 
 
 def _trial(folder: TrialFolder, record: TrialRecord, allowance: int | None) -> dict[str, Any]:
