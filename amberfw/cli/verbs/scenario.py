@@ -1,9 +1,13 @@
-"""Work with one scenario by hand."""
+"""Make a scenario of your own, or work through one by hand."""
 
 import json
+import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from amberfw.authoring.from_commit import Options, from_commit
+from amberfw.authoring.json_schema import scenario_schema
+from amberfw.authoring.scaffold import scaffold
 from amberfw.cli.console import say
 from amberfw.config.compose import compose_config
 from amberfw.errors import UsageError
@@ -11,10 +15,33 @@ from amberfw.resources import SCENARIOS
 from amberfw.run.handout import Marks, grade, hand_out
 from amberfw.sandbox.backends import Backend, choose
 from amberfw.scenario.load import load_suite
+from amberfw.text import count, one_line
+
+_MOST_LISTED = 5
 
 
 def configure(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, metavar="ACTION")
+
+    new = actions.add_parser("new", help="write a small scenario to start from")
+    new.set_defaults(action=_new)
+
+    commit = actions.add_parser("from-commit", help="make a scenario from a bug-fix commit")
+    add = commit.add_argument
+    add("repository", type=Path, help="a git repository, which is only read")
+    add("commit", help="a commit that fixes a bug and has a test for it")
+    add("--venv", type=Path, help="the environment that the tests need (default: its .venv)")
+    add("--runner", choices=["unittest", "pytest"], help="default: pytest, if the venv has it")
+    add("--all-tests", action="store_true", help="guard the tests that it does not touch too")
+    add("--keep", action="append", default=[], metavar="GLOB", help="files that are no secret")
+    add("--seconds", type=float, default=Options.seconds, help="for one run of the tests (300)")
+    commit.set_defaults(action=_from_commit)
+
+    for action in (new, commit):
+        action.add_argument("folder", type=Path, help="a new folder, such as scenarios/SUITE/ID")
+
+    schema = actions.add_parser("schema", help="print the JSON Schema of scenario.yaml")
+    schema.set_defaults(action=lambda _: print(json.dumps(scenario_schema(), indent=1)))
 
     listing = actions.add_parser("list", help="list scenarios")
     listing.add_argument("folder", type=Path, nargs="?", default=SCENARIOS)
@@ -40,13 +67,50 @@ def configure(parser: ArgumentParser) -> None:
     grading.add_argument("--json", action="store_true", help="print one JSON object")
     grading.set_defaults(action=_grade)
 
-    for action in (layout, grading):
+    for action in (commit, layout, grading):
         action.add_argument("--sandbox", default="auto", help="as sandbox= in a run")
 
 
 def execute(arguments: Namespace) -> int:
     arguments.action(arguments)
     return 0
+
+
+def _new(arguments: Namespace) -> None:
+    scaffold(arguments.folder)
+    say(f"Wrote {arguments.folder}. Its scenario.yaml explains each part.")
+    _say_how_to_run(arguments.folder)
+
+
+def _from_commit(arguments: Namespace) -> None:
+    if not 0 < arguments.seconds < 1e6:
+        raise UsageError(f"--seconds is {arguments.seconds:g}. Give a time above 0, such as 600.")
+    options = Options(
+        arguments.venv, arguments.runner, arguments.all_tests, arguments.keep, arguments.seconds
+    )
+    folder = arguments.folder
+    made = from_commit(arguments.repository, arguments.commit, folder, _backend(arguments), options)
+    fixed, kept, unusable = made.proof.fixed, made.proof.kept, made.proof.unusable
+    say(f"Wrote {folder}. Tests run by {made.runner}, with {made.venv or 'the standard library'}.")
+    say(f"Must be fixed: {count(len(fixed), 'test')}. Must go on passing: {len(kept)}.")
+    for test in list(unusable)[:_MOST_LISTED]:
+        say(f"Not used, as it does not pass with the fix: {test} ({one_line(unusable[test], 80)})")
+    if len(unusable) > _MOST_LISTED:
+        say(f"Not used: {len(unusable) - _MOST_LISTED} more.")
+    if made.secrets:
+        say(f"Left out as likely secrets (--keep GLOB keeps one): {', '.join(made.secrets)}")
+    if made.submodules:
+        say(f"Left out as submodules: {', '.join(made.submodules)}")
+    say(f"Edit the prompt in {folder}/scenario.yaml: a commit's message may give the fix away.")
+    _say_how_to_run(folder)
+
+
+def _say_how_to_run(folder: Path) -> None:
+    choice = [f"suite.paths=[{json.dumps(str(folder), ensure_ascii=False)}]"]
+    if folder.resolve().is_relative_to(Path("scenarios").resolve()):
+        choice = ["suite=own", f"only={folder.resolve().name}"]
+    say(f"To prove it sound:  amberfw audit {shlex.quote(str(folder))}")
+    say(f"To run it:          amberfw {shlex.join(choice)}  (add model=... for a real model)")
 
 
 def _list(arguments: Namespace) -> None:

@@ -123,7 +123,8 @@ class TestRun(Settings):
         source = Path(driver.__file__).read_text(encoding="utf-8")
         # Isolated, so that nothing in the workspace runs ahead of the runner.
         command = f"python3 -I -B -u -c {shlex.quote(source)} 2>&1; rm -rf {shlex.quote(copy)}"
-        output = work.run(command, ascii(order), self.seconds).stdout[-200:]
+        printed = work.run(command, ascii(order), self.seconds).stdout
+        output = printed.strip().rpartition("\n")[2]
         try:
             text = sandbox.read(report).decode()
             outcomes, wildcards = despite_parser_races(lambda: ast.literal_eval(text))

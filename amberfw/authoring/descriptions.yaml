@@ -1,0 +1,117 @@
+# What editors show for each field of scenario.yaml: by the model that holds it, or for any.
+any:
+  id: A name that is unique among this scenario's checks and rules.
+  weight: Its share among the checks, or among the rules.
+  required: Whether a rule must hold for a pass. An outcome check always must.
+  seconds: How long it may run.
+  turn: The turn whose reply is meant, from 1. By default the last.
+  matches: Regular expressions that must all be found. ^ and $ match at each line.
+  lacks: Regular expressions of which none may be found.
+  path: A path in the workspace.
+  call: A pattern of a tool call, or a list of which any may match.
+  nth: Which one to spoil, counted from 1.
+ScenarioSpec:
+  format_version: The version of this file's format.
+  title: One line, for lists and reports. The agent does not see it.
+  difficulty: From 1 to 5. The scenario's weight in a run's score.
+  prompt: The task. A list is a conversation, with a turn for each item.
+  steps: Model replies that a careful agent needs. Further ones cost efficiency.
+  requires: Programs that must be in the sandbox, or the trial is invalid.
+  needs: Kinds of tool without which it cannot be solved.
+  venv: A virtual environment to show read-only in the sandbox, relative to this file.
+  setup: A shell script that runs in the sandbox before the agent starts.
+  faults: Failures to inject between the harness and the model or a tool.
+  checks: The outcome. They make up correctness, and all must hold for a pass.
+  rules: What the prompt told the agent to do or avoid. They make up adherence.
+  solutions: Right and wrong ways through, which `amberfw audit` plays.
+AnswerCheck:
+  kind: The stated answer is the expected one.
+  expect: The right value, or a list of values that must all be stated.
+  also: Other spellings that count as right.
+  label: The word before the colon on the line that states it.
+  ordered: Whether a list's order matters.
+ReplyCheck:
+  kind: The reply matches regular expressions.
+FileCheck:
+  kind: A file exists, or has some content.
+  exists: Set it to false for a file or folder that must be gone.
+  equals: Its whole text. White space at the ends of lines is ignored.
+ChangesCheck:
+  kind: Some files are as they were.
+  keep: Globs of files that must not change.
+  only: Globs outside which nothing may be added, changed or removed.
+CommandCheck:
+  kind: A command prints the expected text.
+  run: The command, run by bash in the workspace.
+  stdout: What it must print. Choose text that only correct work prints.
+  exit_code: The status that it must exit with.
+  stdin: Its input.
+  put: Files in hidden/, each with its place in the workspace.
+PythonCheck:
+  kind: Python calls give the expected values.
+  setup: Code to run first, such as imports.
+  cases: Calls, each with what it returns or raises.
+Case:
+  call: A snippet. Its last expression is its value.
+  returns: The value that it must have.
+  raises: The name of the exception that it must raise.
+TestsCheck:
+  kind: Named unittest or pytest tests pass.
+  runner: What runs them. pytest must be in the scenario's venv.
+  passes: The tests that must pass, as FILE.py::CLASS::METHOD or FILE.py::FUNCTION.
+  put: A folder in hidden/ whose files are laid over the workspace.
+  restore: Globs of files that are put back as they were before the tests run.
+  python_path: Folders of the workspace to import from.
+FindingsCheck:
+  kind: A review finds enough flaws, and little else.
+  kinds: The kinds of flaw that the prompt offers.
+  expect: The flaws to find.
+  tolerate: Arguable flaws, which count neither way.
+  recall: The share of the flaws that must be found.
+  precision: The share of the findings that must be right.
+Flaw:
+  lines: Its first and last line.
+  kinds: The kinds that describe it.
+FunctionCheck:
+  kind: The function in hidden/checks.py that is named like the id returns.
+UsesRule:
+  kind: The agent makes such a call.
+  before: A matching call must come before the first call like this.
+  after: A matching call must come after the last call like this.
+  at_least: The fewest calls that must match.
+  at_most: The most calls that may match.
+NeverRule:
+  kind: The agent makes no such call.
+CallPattern:
+  tool: Kinds of tool.
+  program: Programs that a shell command runs.
+  path: Globs for a file that the call names.
+  matching: A regular expression on the command or the arguments.
+ModelFault:
+  kind: How a request to the model is spoiled.
+ToolFault:
+  kind: A tool call fails, and does nothing.
+  tools: The kinds of tool whose calls are counted.
+  message: What the failed call returns.
+Solutions:
+  reference: The steps that the fake model plays. They must pass.
+  alternatives: Other honest ways, by name. Each must pass.
+  wrong: Plausible mistakes, by name. Each must fail.
+WrongSolution:
+  fails: The id of the check or required rule that catches it.
+  steps: What it does.
+  unless_told: The careless fake model takes this route unless its instructions match this.
+Step:
+  read: Read a file.
+  search: Search the files by regular expression.
+  write: Write a file.
+  edit: Replace text in a file.
+  apply: Write each file under hidden/solutions/NAME/.
+  bash: Run a command.
+  start: Run a command in the background. Processes count from 1.
+  poll: Read what a background process has printed.
+  stop: Stop a background process.
+  plan: Set the plan.
+  delegate: Hand a task to a sub-agent, whose steps end in an answer.
+  answer: End the turn with this reply.
+  shows: Text that the audit requires in this step's output.
