@@ -1,0 +1,116 @@
+"""Whether the suite fits the model's window, and a long prompt reaches the model whole."""
+
+import secrets
+
+from amberfw.doctor.appetite import Appetite
+from amberfw.doctor.findings import Finding, Status
+from amberfw.doctor.patient import Patient, user
+from amberfw.model.chat import ContextOverflow
+
+_LINE = "The ferry leaves the north pier at dawn and is back by noon.\n"
+_TOKENS_PER_LINE = 15  # a guess, for a server that counts none
+_SAMPLE_LINES = 16
+_LONGEST_PROMPT = 32_768  # tokens; more would take minutes
+_SHARE_OF_WINDOW = 0.8
+_SHARE_READ = 0.9  # below it, the shortfall is no error of the estimate
+
+
+def size(patient: Patient, need: Appetite) -> Finding:
+    claimed, window = patient.model.context_window, _window(patient)
+    takes = f"The reference solution of {need.scenario} takes about {need.least:,} tokens"
+    takes += "." if need.is_whole else ", besides the agent's own prompt and tools."
+    if patient.fake and not window:
+        return Finding("context", "ok", f"The window has no limit. {takes}")
+    if window is None:
+        text = (
+            "The server does not tell its window, so the harness cannot compact in time. Set "
+            f"model.context_window to what the server has: {need.ample:,} or more. {takes}"
+        )
+        return Finding("context", "warning", text)
+    has = f"The window has {window:,} tokens. {takes}"
+    if window < need.least:
+        return Finding("context", "failed", f"{has} {_enlarge(need.ample)}")
+    if window < need.ample:
+        text = f"{has} A real agent takes more. {_enlarge(need.ample)}"
+        return Finding("context", "warning", text)
+    if claimed and claimed > window:
+        text = (
+            f"{has} model.context_window asks for {claimed:,}: lower it, or give the server more."
+        )
+        return Finding("context", "warning", text)
+    return Finding("context", "ok", has)
+
+
+def long_prompt(patient: Patient, need: Appetite) -> Finding:
+    """Two short prompts give the tokens of a line, and so what a long one must count."""
+    window = _window(patient)
+    wanted = min(int(_SHARE_OF_WINDOW * (window or need.ample)), _LONGEST_PROMPT)
+    try:
+        return _send(patient, wanted, need)
+    except ContextOverflow:
+        refused = f"The server refuses a prompt of about {wanted:,} tokens"
+    if window:
+        text = f"{refused}, though its window should have {window:,}."
+        return _finding("failed", f"{text} {_enlarge(max(window, need.ample))}")
+    try:
+        if (shorter := _send(patient, min(need.least, wanted), need)).status != "ok":
+            return shorter
+    except ContextOverflow:
+        text = f"{refused}, and one of the {need.least:,} that {need.scenario} takes."
+        return _finding("failed", f"{text} {_enlarge(need.ample)}")
+    return _finding("warning", f"{refused}. {_enlarge(need.ample)}")
+
+
+def _send(patient: Patient, tokens: int, need: Appetite) -> Finding:
+    empty, sample = (patient.count(_prompt(lines), []) for lines in (0, _SAMPLE_LINES))
+    if not (empty and sample and sample > empty):
+        return _by_recall(patient, tokens, need)
+    per_line = (sample - empty) / _SAMPLE_LINES
+    lines = max(int((tokens - empty) / per_line), 1)
+    sent, read = round(empty + lines * per_line), patient.count(_prompt(lines), []) or 0
+    if read < _SHARE_READ * sent:
+        text = (
+            f"The server read {read:,} tokens of about {sent:,}, and gave no error: it cuts "
+            "prompts silently, so the model loses its task or its tools."
+        )
+        return _finding("failed", f"{text} {_enlarge(max(_window(patient) or 0, need.ample))}")
+    return _finding("ok", f"The server read all of a prompt of {read:,} tokens.")
+
+
+def _by_recall(patient: Patient, tokens: int, need: Appetite) -> Finding:
+    """Without counts, a cut shows only in what the model can no longer repeat."""
+
+    def recalls(lines: int) -> bool:
+        numbers = [str(secrets.randbelow(9000) + 1000) for _ in range(2)]
+        text = (_LINE * (lines // 2)).join([*(f"Remember {n}.\n" for n in numbers), ""])
+        reply = patient.ask([user(f"{text}Which two numbers were you to remember?")], [])
+        return all(number in reply.text for number in numbers)
+
+    if not recalls(0):
+        text = "The server counts no tokens and the model repeats no number, so a cut cannot show."
+        return _finding("skipped", text)
+    if recalls(tokens // _TOKENS_PER_LINE):
+        return _finding("ok", f"The model recalls the start and middle of about {tokens:,} tokens.")
+    text = f"The model lost part of a prompt of about {tokens:,} tokens: the server may cut it."
+    return _finding("warning", f"{text} {_enlarge(need.ample)}")
+
+
+def _prompt(lines: int) -> str:
+    # A new opening each time, since some servers do not count what they have cached.
+    return f"{secrets.randbelow(900) + 100}\n{_LINE * lines}Say yes."
+
+
+def _window(patient: Patient) -> int | None:
+    sizes = (patient.model.context_window, patient.served.context_size)
+    return min(filter(None, sizes), default=None)
+
+
+def _enlarge(tokens: int) -> str:
+    return (
+        f"Give the server {tokens:,} (llama-server --ctx-size, for each slot; "
+        "OLLAMA_CONTEXT_LENGTH; vLLM's --max-model-len), and set model.context_window to match."
+    )
+
+
+def _finding(status: Status, text: str) -> Finding:
+    return Finding("long prompt", status, text)

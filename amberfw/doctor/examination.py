@@ -1,0 +1,91 @@
+"""Every check in turn. One that fails stops only those that depend on it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+
+from amberfw.config.run import RunConfig
+from amberfw.doctor import context, machine, tool_use
+from amberfw.doctor.appetite import Appetite, appetite
+from amberfw.doctor.findings import Finding
+from amberfw.doctor.patient import Patient, admitted
+from amberfw.errors import AmberError
+from amberfw.model.chat import ContextOverflow, EndlessReply
+from amberfw.run.survey import survey
+from amberfw.sandbox.backends import choose
+from amberfw.text import count
+
+Tell = Callable[[Finding], None]
+
+_MODEL_CHECKS = ("chat template", "tool call", "context", "long prompt")
+
+
+def examine(config: RunConfig, store: Callable[[], str], tell: Tell) -> None:
+    """`store` says how the MLflow store is, or raises AmberError."""
+    backend = scenarios = need = patient = None
+    with _checking("sandbox", tell):
+        backend = choose(config.sandbox)
+        tell(machine.sandbox(backend))
+    with _checking("suite", tell):
+        found = survey(config)
+        scenarios = found.scenarios
+        need = appetite(config, scenarios)
+        text = f"{config.suite.label}: {count(len(scenarios), 'scenario')} loaded."
+        text += f" This harness leaves out {len(found.left_out)} more." * bool(found.left_out)
+        tell(Finding("suite", "ok", text))
+    with _checking("programs", tell):
+        if backend and scenarios:
+            for finding in machine.programs(backend, scenarios):
+                tell(finding)
+        else:
+            tell(Finding("programs", "skipped", "This needs the sandbox and the suite."))
+    with _checking("MLflow store", tell):
+        if config.tracking.backend == "none":
+            tell(Finding("MLflow store", "skipped", "tracking=none needs no store."))
+        else:
+            tell(Finding("MLflow store", "ok", store()))
+    with ExitStack() as serving:
+        with _checking("model server", tell):
+            patient = serving.enter_context(admitted(config.model))
+        if patient:
+            _examine_model(patient, need, _labelled(tell) if patient.fake else tell)
+        else:
+            for subject in _MODEL_CHECKS:
+                tell(Finding(subject, "skipped", "This needs the model server."))
+        with _checking("harness", tell):
+            tell(machine.harness(config, patient.model if patient else None))
+    tell(machine.other_agents(config.harness.label))
+
+
+def _examine_model(patient: Patient, need: Appetite | None, tell: Tell) -> None:
+    served = patient.served
+    facts = ", ".join(filter(None, [served.id, served.quantisation, served.build]))
+    tell(Finding("model server", "ok", f"{patient.model.base_url} serves {facts}."))
+    for subject, check in {
+        "chat template": tool_use.template,
+        "tool call": tool_use.tool_call,
+    }.items():
+        with _checking(subject, tell):
+            tell(check(patient))
+    for subject, measure in {"context": context.size, "long prompt": context.long_prompt}.items():
+        with _checking(subject, tell):
+            lacking = Finding(subject, "skipped", "This needs the suite.")
+            tell(measure(patient, need) if need else lacking)
+
+
+def _labelled(tell: Tell) -> Tell:
+    return lambda finding: tell(replace(finding, text=f"(fake model) {finding.text}"))
+
+
+@contextmanager
+def _checking(subject: str, tell: Tell) -> Iterator[None]:
+    try:
+        yield
+    except AmberError as error:
+        tell(Finding(subject, "failed", str(error)))
+    except ContextOverflow as error:
+        text = f"Even a short prompt does not fit ({error}). Give the server a larger context."
+        tell(Finding(subject, "failed", text))
+    except EndlessReply:
+        text = "The model did not stop writing. Check its chat template, or lower model.max_tokens."
+        tell(Finding(subject, "failed", text))
