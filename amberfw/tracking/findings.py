@@ -1,6 +1,7 @@
 """What a sweep found, as artifacts of its parent run: the verdicts and the report."""
 
 import io
+import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from amberfw.compare.judge import Result, judge, load_runs
 from amberfw.compare.records import FORMAT_VERSION, Against, Comparison
 from amberfw.report.verdict_rankings import render_against, render_ranking
 from amberfw.report.verdicts import render_comparison
+from amberfw.report.write import write_report
 from amberfw.results.folder import RunFolder
 from amberfw.tracking.connection import Connection
 
@@ -20,6 +22,9 @@ def log_findings(
     connection: Connection, parent: str, runs: Sequence[RunFolder], baselines: Mapping[Path, Path]
 ) -> list[str]:
     """Returns the verdicts in sentences, the clearest first."""
+    with tempfile.TemporaryDirectory(prefix="amberfw-report-") as folder:
+        write_report(list(runs), Path(folder))
+        connection.client.log_artifacts(parent, folder, "report")
     results = _judge([run.path for run in runs], baselines)
     if not results:
         return []

@@ -157,6 +157,8 @@ def test_a_sweep_groups_its_runs_and_carries_the_verdict(connection, tmp_path):
     assert (result["verdict"], result["difference"]) == ("b_better", 800)
     assert parent.data.tags["mlflow.note.content"].startswith("harness=h1")
     assert "b_better" in artifact(connection, id, "verdicts.txt")
+    assert "h1" in artifact(connection, id, "report/report.md")
+    assert "<html" in artifact(connection, id, "report/report.html")
     assert find_run_folder(id) == tmp_path / "s"
 
 
