@@ -2,12 +2,13 @@
 
 import shlex
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 from amberfw.cli.console import say, warn
 from amberfw.cli.failures import BadJobs, Failures
 from amberfw.cli.observers import observers_for
+from amberfw.cli.process import hurried
 from amberfw.cli.progress import progress
 from amberfw.config.run import RunConfig
 from amberfw.errors import AmberError, UsageError
@@ -22,6 +23,7 @@ from amberfw.run.plan import PLAN
 from amberfw.run.run import execute
 from amberfw.run.sweep import Sweep, opened, run_jobs, withdraw
 
+HURRIED_SECONDS = 3  # for tracking to catch up after Ctrl-C; a resume does the rest
 RunJobs = Callable[[Iterable[Job], Observer, Budget, Callable[[Job, AmberError], None]], None]
 
 
@@ -37,7 +39,7 @@ def conduct_run(job: Job, *, resume: bool = False) -> int:
         return 0
     with (
         _offering_resume(job.folder),
-        closing(audience_for(job.config)) as audience,
+        attended(job.config) as audience,
         closing(Turns(audience.notice)) as turns,
     ):
         execute(job, [audience], resume=resume, serve=turns.serve)
@@ -62,7 +64,7 @@ def conduct_sweep(sweep: Sweep, run: RunJobs = run_jobs) -> int:
 
     with (
         _offering_resume(sweep.folder),
-        closing(audience_for(config, failures)) as audience,
+        attended(config, failures) as audience,
         opened(sweep),
     ):
         planned = {j.folder: ledger.without_controls(sweep.lacking[j.folder]) for j in sweep.jobs}
@@ -84,8 +86,17 @@ def conduct_sweep(sweep: Sweep, run: RunJobs = run_jobs) -> int:
     return 0
 
 
-def audience_for(config: RunConfig, *others: Observer) -> Audience:
-    return Audience([*others, progress(), *observers_for(config)], warn)
+@contextmanager
+def attended(config: RunConfig, *others: Observer) -> Iterator[Audience]:
+    audience, interrupted = Audience([*others, progress(), *observers_for(config)], warn), False
+    try:
+        yield audience
+    except KeyboardInterrupt:
+        interrupted = True
+        raise
+    finally:
+        with hurried(HURRIED_SECONDS) if interrupted else nullcontext():
+            audience.close()
 
 
 def _compare(sweep: Sweep) -> None:

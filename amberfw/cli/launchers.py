@@ -13,7 +13,7 @@ from hydra.core.plugins import Plugins
 from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig, open_dict
 
-from amberfw.cli.conduct import RunJobs, audience_for
+from amberfw.cli.conduct import RunJobs, attended
 from amberfw.config.compose import Composer, resolved
 from amberfw.config.run import BudgetConfig
 from amberfw.config.secrets import refuse_secrets
@@ -39,7 +39,7 @@ class Task:
         with contextlib.suppress(OSError):
             os.chdir(self.working_folder)
         budget = Budget(_share(job.config.budget, len(self.jobs)), self.began)
-        with contextlib.closing(audience_for(job.config)) as audience:
+        with attended(job.config) as audience:
             try:
                 run_jobs([job], audience, budget, lambda _, error: errors.append(error))
             except AmberError as error:

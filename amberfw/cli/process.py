@@ -1,9 +1,12 @@
-"""How the process meets signals, and output that can no longer be written."""
+"""Setting the process up: its signals, and output that can no longer be written."""
 
 import errno
+import gc
 import io
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
@@ -32,6 +35,9 @@ def prepare() -> None:
             text = io.TextIOWrapper(raw, stream.encoding, "backslashreplace", line_buffering=True)
             setattr(sys, name, text)
     _handle(_interrupt)
+    # Two savings at start-up: few collections while importing, and no CLI of httpx's own.
+    gc.set_threshold(20_000)
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 
 
 def lost_output() -> OSError | None:
@@ -40,6 +46,18 @@ def lost_output() -> OSError | None:
     if sys.stdout is not None:
         sys.stdout.flush()
     return _Forgiving.failure
+
+
+@contextmanager
+def hurried(seconds: int) -> Iterator[None]:
+    """Interrupts the block, as Ctrl-C would, if it lasts longer."""
+    before = signal.signal(signal.SIGALRM, _interrupt)
+    signal.alarm(seconds)
+    try:
+        yield
+    finally:
+        signal.alarm(0)
+        signal.signal(signal.SIGALRM, before)
 
 
 def _handle(handler: Any) -> None:

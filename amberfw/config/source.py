@@ -1,6 +1,5 @@
 """Config files for Hydra, read as people save them."""
 
-import io
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,10 +10,16 @@ from hydra._internal.sources_registry import SourcesRegistry
 from hydra.core.plugins import Plugins
 from hydra.plugins.config_source import ConfigResult
 from omegaconf import OmegaConf
+from omegaconf._utils import get_yaml_loader
 
 from amberfw.errors import UsageError
 from amberfw.resources import CONF
 from amberfw.text import decode, one_line
+
+
+_Loader = get_yaml_loader()
+if yaml.__with_libyaml__:  # OmegaConf's rules on the C parser, which is ten times as fast
+    _Loader = type("Loader", (yaml.CSafeLoader, _Loader), {})
 
 
 def own_conf() -> Path | None:
@@ -68,9 +73,12 @@ def _refuse_hidden_twin(file: Path, text: str) -> None:
 @lru_cache(maxsize=256)  # a sweep reads the same files for every job
 def _parse(text: str, file: Path) -> Any:
     try:
-        return OmegaConf.to_container(OmegaConf.load(io.StringIO(text)))
+        document = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise UsageError(f"{file}{line}: {error.problem}. Correct the YAML.") from None
-    except (yaml.YAMLError, OSError) as error:
-        raise UsageError(f"{file} is no YAML mapping ({one_line(str(error))}).") from None
+    except yaml.YAMLError as error:
+        raise UsageError(f"{file} is not YAML ({one_line(str(error))}).") from None
+    if not isinstance(document, dict | list | None):
+        raise UsageError(f"{file} holds no fields. Write a `name: value` on each line.")
+    return document or {}

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 
-from packaging.requirements import Requirement
-
 from amberfw.errors import UsageError
 from amberfw.kit.files import File
 
@@ -25,6 +23,8 @@ def find(names: Iterable[str], where: object) -> list[metadata.Distribution]:
             ) from error
         if package.name not in found:
             found[package.name] = package
+            from packaging.requirements import Requirement  # slow, and most runs need none
+
             needs = map(Requirement, package.requires or [])
             queue += [n.name for n in needs if not n.marker or n.marker.evaluate({"extra": ""})]
     return list(found.values())

@@ -1,20 +1,17 @@
 """One chat request and its response, with no retry."""
 
-import contextlib
-import socket
-import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import httpx
 
 from amberfw.model.chat import Completion, EndlessReply
 from amberfw.model.failures import Failure, Kind, classify
 from amberfw.model.http import CONNECT_SECONDS
+from amberfw.model.linger import Linger
 from amberfw.model.reply import Reply
 
 MAX_ERROR_BYTES = 2**16
-LINGER_SECONDS = 1.0
 
 
 class Exchanger:
@@ -23,6 +20,7 @@ class Exchanger:
         self._url = http.base_url.join("chat/completions")
         self._stall_seconds = stall_seconds
         self._drain = drain
+        self._linger = Linger()
         self._longest_silence = 0.0  # that this server has broken with a reply
 
     def send(self, body: bytes, headers: Mapping[str, str], deadline: float) -> Completion:
@@ -63,27 +61,10 @@ class Exchanger:
                 if now > deadline and not (reply.done or reply.finish_reason):
                     raise EndlessReply("the model was still writing when the time ran out")
             if reply.done:
-                _read_to_the_end(response, pieces)
+                self._linger.read_to_the_end(response, pieces)
                 return
             if now - heard > patience:  # keep-alive comments are no sign of work
                 raise httpx.ReadTimeout("")
-
-
-def _read_to_the_end(response: httpx.Response, pieces: Iterator[bytes]) -> None:
-    """Frees the connection for the next request, unless the server holds the response open."""
-    connection = response.extensions["network_stream"].get_extra_info("socket")
-
-    def hang_up() -> None:
-        with contextlib.suppress(OSError):
-            connection.shutdown(socket.SHUT_RDWR)
-
-    timer = threading.Timer(LINGER_SECONDS, hang_up)
-    timer.start()
-    try:
-        for _ in pieces:
-            pass
-    finally:
-        timer.cancel()
 
 
 def _refusal(response: httpx.Response) -> Failure:
