@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from amberfw.config.base import Settings
 from amberfw.config.faults import FaultSpec, ToolFault
@@ -38,7 +38,7 @@ ToolRule = Annotated[UsesRule | NeverRule, Field(discriminator="kind")]
 
 
 class ScenarioSpec(Settings):
-    format_version: Literal[1]
+    format_version: Annotated[Literal[1], BeforeValidator(lambda v: 1 if v == "1" else v)]
     title: str
     difficulty: int = Field(ge=1, le=5)
     prompt: OneOrMore[Annotated[str, Field(min_length=1)]] = Field(min_length=1)

@@ -37,3 +37,18 @@ def test_nothing_is_overwritten_and_the_id_must_be_usable(tmp_path):
         with pytest.raises(UsageError, match=refusal):
             dispatch(["scenario", "new", str(tmp_path / folder)])
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_pasted_scenario_loads_or_names_the_cause(tmp_path):
+    dispatch(["scenario", "new", str(tmp_path)])
+    file = tmp_path / "scenario.yaml"
+    clean, [original] = file.read_text(), load_suite([tmp_path])
+    file.write_text(clean.replace(": 1", ': "1"'))
+    assert load_suite([tmp_path])[0].spec == original.spec
+    for text, cause in [
+        (f"```yaml\n{clean}```\n", "Markdown fence"),
+        (clean.replace("title: ", "title:\u00a0"), "Line 3 has a no-break space"),
+    ]:
+        file.write_text(text, encoding="utf-8")
+        with pytest.raises(UsageError, match=cause):
+            load_suite([tmp_path])
