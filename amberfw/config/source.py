@@ -16,7 +16,6 @@ from amberfw.errors import UsageError
 from amberfw.resources import CONF
 from amberfw.text import decode, one_line
 
-
 _Loader = get_yaml_loader()
 if yaml.__with_libyaml__:  # OmegaConf's rules on the C parser, which is ten times as fast
     _Loader = type("Loader", (yaml.CSafeLoader, _Loader), {})

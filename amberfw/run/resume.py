@@ -38,6 +38,7 @@ CHANGEABLE = (
     "model.server",
     "model.stall_seconds",
 )
+_MEANS = {"tracking": ["tracking.backend"], "concurrency": ["concurrency", "model.server.slots"]}
 
 
 def reopen(folder: Path, changes: Sequence[str] = ()) -> Job | Sweep:
@@ -88,7 +89,8 @@ def _config(document: dict[str, Any], changes: Sequence[str], source: Path) -> R
         with usage_errors():
             value = OmegaConf.from_dotlist([f"value={text}"]).value
             plain = OmegaConf.to_container(value) if OmegaConf.is_config(value) else value
-        document = _with(document, "tracking.backend" if key == "tracking" else key, plain)
+        for field in _MEANS.get(key, [key]):
+            document = _with(document, field, plain)
     try:
         return validate(document)
     except UsageError as error:

@@ -5,3 +5,7 @@ base_url: ""  # chosen when its server starts
 fake: true
 profile: null  # careful, sloppy, looping, careless or deaf; by default, the one that the suite names
 context_window: 131072
+# So that a command meant for a real model can be tried on this one:
+temperature: 0.2
+max_tokens: 16384
+price: {per_tokens: 1000000, prompt: null, completion: null}

@@ -1,4 +1,4 @@
-"""Sweeps against llama.cpp's server and two quantisations of SmolLM2, which `make llama` sets up."""
+"""Sweeps on llama.cpp's server and two quantisations of SmolLM2, which `make llama` sets up."""
 
 import psutil
 import pytest
