@@ -118,7 +118,9 @@ def build_board(
         kit_effects=[
             result
             for arms in sweeps[: limits.kit_sweeps]
-            for result in _kit_effects(labelled(arms[: limits.ranked]), memo, only)
+            for result in _kit_effects(
+                labelled(_current(arms, limits)[: limits.ranked]), memo, only
+            )
         ],
         unreadable=unreadable,
         limits=limits,
@@ -156,8 +158,7 @@ def _table(
     only: list[str] | None,
 ) -> Table:
     """Runs that will be tested are labelled among themselves, to keep their labels short."""
-    current = newest_first if limits.repeats else [g[0] for g in _grouped(newest_first, _setup)]
-    chosen = labelled(_best_first(current)[: limits.ranked])
+    chosen = labelled(_best_first(_current(newest_first, limits))[: limits.ranked])
     verdicts = memo.get(Verdicts, _inputs(chosen), lambda: _verdicts(chosen, only))
     by_label = {row.label: row for row in chosen}
     rows = [
@@ -166,7 +167,7 @@ def _table(
     ]
     tested = {row.path for row in rows}
     untested = _best_first(row for row in labelled(newest_first) if row.path not in tested)
-    return Table(rows, untested, verdicts, leader and _why_apart(leader, rows[0], memo))
+    return Table(rows, untested, verdicts, _why_apart(leader, rows[0], memo) if leader else None)
 
 
 def _verdicts(rows: Sequence[Row], only: list[str] | None) -> Verdicts:
@@ -217,6 +218,10 @@ def _kit_effects(arms: Sequence[Row], memo: Memo, only: list[str] | None) -> lis
         return KitEffects(results=kit_effects([as_run(row, only) for row in reversed(arms)]))
 
     return memo.get(KitEffects, _inputs(arms), effects).results
+
+
+def _current(newest_first: Sequence[Row], limits: Limits) -> Sequence[Row]:
+    return newest_first if limits.repeats else [same[0] for same in _grouped(newest_first, _setup)]
 
 
 def _setup(row: Row) -> Hashable:

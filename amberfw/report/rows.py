@@ -112,11 +112,11 @@ def labelled(rows: Sequence[Row]) -> list[Row]:
         " ".join([label, *(_setting(row, key) for key in differing[label] if key in row.settings)])
         for label, row in zip(labels, rows, strict=True)
     ]
-    for suffix in (lambda row: row.summary.id[:4], lambda row: row.key):
+    for suffixes in ([row.summary.id[:4] for row in rows], [row.key for row in rows]):
         times = Counter(labels)
         labels = [
-            label if times[label] == 1 else f"{label} #{suffix(row)}"
-            for label, row in zip(labels, rows, strict=True)
+            label if times[label] == 1 else f"{label} #{suffix}"
+            for label, suffix in zip(labels, suffixes, strict=True)
         ]
     return [row.model_copy(update={"label": t}) for t, row in zip(labels, rows, strict=True)]
 

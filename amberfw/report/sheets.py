@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -28,8 +29,13 @@ def leaderboard_csv(board: Board) -> str:
 
 
 def trials_csv(board: Board) -> str:
+    times = Counter(row.summary.name for row in board.rows)
+
+    def name(row: Row) -> str:  # or `compare --csv` would take two runs for one
+        return row.summary.name + f" #{row.key}" * (times[row.summary.name] > 1)
+
     lines = (
-        {"run": row.summary.name, "fake": row.summary.fake, **dict(trial)}
+        {"run": name(row), "fake": row.summary.fake, **dict(trial)}
         for row in board.rows
         for trial in RunFolder(Path(row.path)).trials()
         if board.only is None or trial.scenario in board.only

@@ -1,15 +1,19 @@
 """Where things go in the plots, in percent, so that text keeps its size at any width."""
 
 import math
+import string
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 from amberfw.compare.runs import SCALE
+from amberfw.report.figures import known
 from amberfw.report.rows import Row
 
-# What the cost plot's axis shows: the first of these that every run knows, and not as 0.
+# What the cost plot's axis shows: the first of these that half of the runs know.
 SPENDING = ("cost", "tokens", "seconds")
+_LETTERS = string.ascii_uppercase + string.ascii_lowercase  # numbers would pass for ranks
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,8 @@ class Axis:
 class CostPlot:
     figure: str
     axis: Axis
-    points: list[tuple[int, Row, float]]  # its number in the legend, the run, what it spent
+    points: list[tuple[str, Row, float]]  # its letter in the legend, the run, what it spent
+    unknown: list[Row]
 
 
 def axis(values: Iterable[float], most_steps: int = 5) -> Axis:
@@ -46,11 +51,16 @@ def score_axis(rows: Sequence[Row]) -> Axis:
 
 def cost_plot(rows: Sequence[Row]) -> CostPlot | None:
     for figure in SPENDING:
-        spent = [row.per_trial.get(figure) for row in rows]
-        known = [value for value in spent if value is not None and 0 <= value < math.inf]
-        if len(known) == len(rows) and any(known):
-            points = list(zip(range(1, len(rows) + 1), rows, known, strict=True))
-            return CostPlot(figure, axis([0, 1.04 * max(known)]), points)
+        spent = [(row, row.per_trial.get(figure)) for row in rows]
+        points = [
+            (letter, row, value)
+            for letter, (row, value) in zip(cycle(_LETTERS), spent)
+            if known(value)
+        ]
+        most = max((value for _, _, value in points), default=0)
+        if most > 0 and len(points) >= max(2, len(rows) / 2):
+            unknown = [row for row, value in spent if not known(value)]
+            return CostPlot(figure, axis([0, 1.04 * most]), points, unknown)
     return None
 
 

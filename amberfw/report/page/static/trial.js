@@ -41,8 +41,10 @@ function block(text, label) {
   const long = lines > FOLDED_LINES || body.textContent.length > FOLDED_CHARACTERS;
   if (!label || (label === "long" && !long)) return body;
   const size = Array.isArray(text) ? "partly cut" : count(lines, "line");
-  const summary = label === "long" ? `Show (${size})` : `${label} (${size})`;
-  return make("details", "", make("summary", "quiet", summary), body);
+  const summary = make("summary", "quiet", `${label === "long" ? "Show all" : label} (${size})`);
+  const preview = label === "long" && make("pre", "preview", body.firstChild.data.slice(0, 300));
+  if (preview) preview.ariaHidden = true;
+  return make("div", "", preview, make("details", "", summary, body));
 }
 
 function tokens(prompt, completion) {
@@ -93,7 +95,7 @@ const EVENTS = {
   }),
   compaction: (e) => ({ head: ["Context compacted"], body: [block(e.detail)] }),
   note: (e) => ({ head: ["Note"], body: [block(e.text)] }),
-  answer: (e) => ({ head: ["Answer"], body: [block(e.text)] }),
+  answer: (e) => ({ head: ["Answer", !e.text && badge("empty", "warning")], body: [block(e.text)] }),
   stop: (e) => ({
     head: ["Stop", badge(e.reason.replaceAll("_", " "), e.reason === "done" ? "" : "bad")],
     body: [block(e.detail)],
