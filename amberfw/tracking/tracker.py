@@ -1,5 +1,6 @@
 """The observer that keeps MLflow up to date while the model works."""
 
+import atexit
 import shlex
 import threading
 from collections.abc import Callable, Iterable
@@ -33,6 +34,7 @@ class Tracker(Observer):
         self._abandoned = False
         self._thread = threading.Thread(target=self._follow, name="mlflow", daemon=True)
         self._thread.start()
+        atexit.register(self._leave)  # Ctrl-C in another observer's `close` skips this one's
 
     def run_started(self, folder: RunFolder, info: RunInfo, planned: int) -> None:
         self._order("running", folder)
@@ -62,14 +64,18 @@ class Tracker(Observer):
         try:
             self._thread.join()
         finally:
-            self._abandoned = True
-            self._worker.stop()
-            if self._unlogged:
-                command = track_command(path for _, path in self._unlogged)
-                self._warn(
-                    f"amberfw: MLflow is not up to date. {self._failure or 'It was skipped.'}\n"
-                    f"The results are whole on disk. To log them later: {command}"
-                )
+            self._leave()
+
+    def _leave(self) -> None:
+        atexit.unregister(self._leave)
+        self._abandoned = True
+        self._worker.stop()
+        if self._unlogged:
+            command = track_command(path for _, path in self._unlogged)
+            self._warn(
+                f"amberfw: MLflow is not up to date. {self._failure or 'It was skipped.'}\n"
+                f"The results are whole on disk. To log them later: {command}"
+            )
 
     def _order(self, kind: Kind, folder: RunFolder) -> None:
         key = (kind == "sweep", folder.path.absolute())

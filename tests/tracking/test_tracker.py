@@ -1,6 +1,7 @@
 import shlex
 import socket
 import subprocess
+import sys
 
 import httpx
 import psutil
@@ -66,6 +67,15 @@ def test_a_silent_server_is_given_up_on_and_its_password_kept(no_store, monkeypa
         tracker.close()
     assert f"http://{address} gave no answer in 1 s" in said[-1]
     assert "hunter2" not in "".join(said)
+
+
+def test_a_tracker_that_is_never_closed_still_says_what_is_missing(no_store, tmp_path):
+    code = (
+        "from amberfw.tracking.tracker import Path, RunFolder, Tracker\n"
+        "Tracker(1, print).run_ended(RunFolder(Path('r')), None)"
+    )
+    said = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert said.endswith(f"amberfw track {tmp_path}/r\n")
 
 
 def test_the_worker_ends_when_amberfw_is_killed(no_store):
