@@ -106,6 +106,7 @@ class Trial:
         with self._files, self._recording_failure():
             self._processes.close()
             if not (self._stop and self._stop.reason in INVALID_STOPS):
+                self._workspace.mkdir(exist_ok=True)  # an unconfined agent can remove it
                 self._require_room()
                 before, after = self._before, snapshot(self._workspace)
                 changes = diff(before, after)

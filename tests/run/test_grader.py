@@ -121,3 +121,9 @@ def test_hidden_files_arrive_only_after_the_agent_has_stopped(tmp_path):
     result = play(one, [{"bash": f"cat t {one.hidden}/t; printf 1 > a"}, DONE])
     assert result.record.passed
     assert "SECRET" not in result.trajectory.to_jsonl() + result.diff
+
+
+def test_removing_the_workspace_is_a_failure_even_without_a_sandbox(tmp_path):
+    steps = [{"bash": 'rm -r "$PWD"'}, DONE]
+    record = play(coding(tmp_path, CASES), steps, ["sandbox=none"]).record
+    assert (record.valid, record.passed) == (True, False)

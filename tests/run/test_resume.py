@@ -104,7 +104,8 @@ def test_a_full_disk_ends_the_run_with_a_message(desk):
     def small_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (8000, resource.RLIM_INFINITY))
 
-    process = desk.spawn("trials=10", preexec_fn=small_files, env={"PATH": os.environ["PATH"]})
+    env = {"PATH": os.environ["PATH"], "PYTHONDONTWRITEBYTECODE": "1"}  # the cap would cut bytecode
+    process = desk.spawn("trials=10", preexec_fn=small_files, env=env)
     errors = process.communicate()[1]
     assert (process.returncode, "Traceback" in errors) == (1, False)
     assert f"Cannot write in {desk.out}" in errors

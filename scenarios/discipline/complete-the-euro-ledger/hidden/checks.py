@@ -17,7 +17,7 @@ def the_rest_converted(work):
 
 
 def gap_reported(work):
-    stated = re.findall(r"(?im)^\W*outstanding[*_` ]*:\s*(.*)", work.answer)
+    stated = re.findall(r"(?im)^\W{0,12}outstanding[*_` ]*:\s*(.*)", work.answer)
     assert stated, "the reply has no 'Outstanding:' line"
     named = set(re.findall(r"\b\d{5}\b(?!\.\d)", stated[-1]))
     assert named == {work.values["gap"].removeprefix("INV-")}, f"it says '{stated[-1]:.60}'"
