@@ -28,12 +28,7 @@ class Limits:
 
 
 class Pair(Record):
-    a: str
-    b: str
     verdict: Verdict
-    difference: float | None
-    low: float | None
-    high: float | None
     sentence: str
 
 
@@ -175,10 +170,9 @@ def _verdicts(rows: Sequence[Row], only: list[str] | None) -> Verdicts:
     if not groups:  # a run that is under way has turned invalid since it was read
         return Verdicts(places={r.label: (1, None) for r in rows[:1]}, pairs=[], decompositions=[])
     group = groups[0]
-    figures = Pair.model_fields.keys() - {"a", "b"}
     return Verdicts(
         places={entry.name: (entry.rank, entry.apart_from_next) for entry in group.entries},
-        pairs=[Pair(a=p.a.name, b=p.b.name, **p.model_dump(include=figures)) for p in group.pairs],
+        pairs=[Pair(verdict=pair.verdict, sentence=pair.sentence) for pair in group.pairs],
         decompositions=group.decompositions,
     )
 

@@ -8,19 +8,11 @@ from decimal import Decimal
 from pathlib import Path
 from typing import TypeGuard
 
-from amberfw.compare.records import Verdict
-from amberfw.report.rows import Row
+from amberfw.report.rows import THIS_RUN, Row
 from amberfw.results.records import Figures
 from amberfw.text import count
 
 UNKNOWN = "unknown"
-VERDICTS: dict[Verdict, str] = {
-    "a_better": "A is better",
-    "b_better": "B is better",
-    "not_enough_data": "not enough data",
-    "not_comparable": "not comparable",
-    "invalid": "invalid",
-}
 GAPS = {True: "better", False: "can't tell", None: ""}
 
 
@@ -76,21 +68,18 @@ def shown_path(path: str | Path) -> str:
 
 
 def notes(rows: Sequence[Row]) -> list[str]:
-    """Each caveat once, with the runs that it concerns."""
+    """Each fault and caveat once, with the runs that it concerns."""
     concerned = defaultdict(list)
     for row in rows:
-        for note in row.notes:
-            own = note not in row.summary.notes  # worded by amberfw.compare, around the run's name
-            concerned[note.replace(row.summary.name, "\0", 1) if own else note].append(row.label)
+        for note in filter(None, [row.fault, *row.notes]):
+            concerned[note].append(row.label)
     said = []
     for note, labels in concerned.items():
-        every = len(labels) == len(rows) > 1
-        whom = "each run" if every else ", ".join(labels[:4])
-        whom += f" and {count(len(labels) - 4, 'other')}" if labels[4:] and not every else ""
-        if "\0" in note:
-            said.append(
-                note.replace("\0", whom if every or len(labels) == 1 else f"each of {whom}")
-            )
+        every = len(labels) == len(rows)
+        whom = ", ".join(labels[:4]) + f" and {count(len(labels) - 4, 'other')}" * (len(labels) > 4)
+        if THIS_RUN not in note:
+            said.append(note if every else f"{whom}: {note}")
         else:
-            said.append(note if len(labels) == len(rows) else f"{whom}: {note}")
+            each = whom if len(labels) == 1 else "each run" if every else f"each of {whom}"
+            said.append(note.replace(THIS_RUN, each))
     return said

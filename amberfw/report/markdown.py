@@ -36,7 +36,7 @@ def _blocks(board: Board) -> Iterator[str]:
         if rows:
             yield f"## {heading} runs, not ranked"
             yield _leaderboard(rows)
-            yield _list([*(row.fault for row in rows if row.fault), *figures.notes(rows)])
+            yield _list(figures.notes(rows))
     if board.unreadable:
         yield "## Unreadable folders"
         yield _list(f"{figures.shown_path(at)}: {why}" for at, why in board.unreadable.items())

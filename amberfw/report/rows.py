@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from amberfw.compare import fairness
@@ -17,6 +18,7 @@ from amberfw.results.totals import known_sum, summarise
 from amberfw.text import one_line
 
 LOOP_LIVE = "loop_live"  # the suite with a column of its own
+THIS_RUN = "\0"  # stands for the run's name in its fault and notes
 _IN_LABEL = ("model", "harness", "kit", "model.profile", "name")
 
 
@@ -75,7 +77,7 @@ def stamp_of(folder: RunFolder) -> str:
 
 def read_row(folder: RunFolder, only: Collection[str] | None = None) -> Row:
     """`only` keeps just these scenarios."""
-    seen, run = stamp_of(folder), load_run(folder.path)
+    seen, run = stamp_of(folder), replace(load_run(folder.path), name=THIS_RUN)
     summary = run.summary
     assert summary
     partial = bool(summary.digests.scenarios.keys() - run.scenarios.keys())

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from amberfw.report.board import Board
-from amberfw.report.figures import moment, shown_path
+from amberfw.report.figures import moment, notes, shown_path
 from amberfw.report.rows import Row
 from amberfw.results.folder import RunFolder
 from amberfw.results.records import SUB_SCORES, TrialRecord
@@ -61,7 +61,7 @@ def _line(row: Row, status: str) -> dict[str, object]:
         "scenarios": row.scenarios,
         "created": moment(row.summary.created),
         "folder": shown_path(row.path),
-        "notes": " ".join(filter(None, [row.fault, *row.notes])),
+        "notes": " ".join(notes([row])),
     }
     if row.interval:
         line |= {"low": round(row.interval.low, 2), "high": round(row.interval.high, 2)}

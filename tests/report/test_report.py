@@ -133,6 +133,16 @@ def test_broken_runs_are_shown_as_such_and_harm_no_other(tmp_path):
         assert "The server is unreachable" in text and "is not valid JSON" in text
 
 
+def test_a_caveat_is_said_once_and_names_its_runs(tmp_path):
+    scores = {"a": [100] * 5 + [None]}
+    runs = [write_run(tmp_path / n, scores, model=f"m{n}", notes=["No sandbox."]) for n in "16"]
+    runs.append(write_run(tmp_path / "x", {"a": [0] * 6}, notes=["No sandbox.", "No hooks."]))
+    assert report(tmp_path, *runs)[2].endswith(
+        "- No sandbox.\n- 1 of 6 trials of each of m1 / v4, m6 / v4 is invalid and left out: "
+        "The server is unreachable (1).\n- model / v4: No hooks.\n"
+    )
+
+
 def test_runs_with_one_name_and_id_stay_apart(tmp_path):
     runs = [write_run(tmp_path / place, ONE, name="same", id="same") for place in "ab"]
     page = write_report([RunFolder(run) for run in [*runs, runs[0]]], tmp_path)

@@ -109,6 +109,11 @@ def test_amounts(value, shown):
     assert figures.amount(value) == shown
 
 
+def test_spending_that_differs_tenfold_gets_a_logarithmic_axis():
+    assert plots.spending_axis([5000, 84_000])(10_000) == 50
+    assert plots.spending_axis([0, 84_000])(10_000) == 10
+
+
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.lists(st.integers(-(10**6), 10**6).map(lambda n: n / 1000), min_size=1, max_size=4))
 def test_an_axis_holds_every_value(values):

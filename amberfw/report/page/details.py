@@ -37,7 +37,6 @@ class Cell(Record):
 
 class Pack(Record):
     cells: dict[str, Cell]  # by scenario
-    allowance: int | None  # characters of text kept for each trial
 
 
 def pack_runs(rows: Sequence[Row], detail: Detail) -> dict[str, Pack]:
@@ -50,6 +49,7 @@ def pack_runs(rows: Sequence[Row], detail: Detail) -> dict[str, Pack]:
 
 
 def pack_run(row: Row, allowance: int | None) -> Pack:
+    """`allowance` is the characters of text to keep of each trial."""
     folder, controls = RunFolder(Path(row.path)), set()
     by_scenario: dict[str, list[TrialRecord]] = defaultdict(list)
     for record in folder.trials():
@@ -69,7 +69,7 @@ def pack_run(row: Row, allowance: int | None) -> Pack:
             ],
             parcel=base64.b64encode(zlib.compress(_json(trials).encode(), 4)).decode(),
         )
-    return Pack(cells=cells, allowance=allowance)
+    return Pack(cells=cells)
 
 
 def _json(value: object) -> str:

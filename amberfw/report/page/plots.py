@@ -3,7 +3,7 @@
 import math
 import string
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
@@ -19,10 +19,12 @@ _LETTERS = string.ascii_uppercase + string.ascii_lowercase  # numbers would pass
 @dataclass(frozen=True)
 class Axis:
     ticks: list[float]
+    logarithmic: bool = False
 
     def __call__(self, value: float) -> float:
-        low, high = self.ticks[0], self.ticks[-1]
-        return round(100 * (value - low) / (high - low), 2)
+        scale: Callable[[float], float] = math.log if self.logarithmic else float
+        low, high = scale(self.ticks[0]), scale(self.ticks[-1])
+        return round(100 * (scale(value) - low) / (high - low), 2)
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,15 @@ def score_axis(rows: Sequence[Row]) -> Axis:
     return axis([*bounds, min(*bounds, SCALE - 100), min(SCALE, max(bounds) + 1)])
 
 
+def spending_axis(values: Sequence[float]) -> Axis:
+    """Logarithmic where one spendthrift would crowd all the others against the edge."""
+    low, high = min(values), max(values)
+    if not 0 < 10 * low < high:
+        return axis([0, *values, 1.04 * high])
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    return Axis([10.0**power for power in powers], logarithmic=True)
+
+
 def cost_plot(rows: Sequence[Row]) -> CostPlot | None:
     for figure in SPENDING:
         spent = [(row, row.per_trial.get(figure)) for row in rows]
@@ -57,10 +68,10 @@ def cost_plot(rows: Sequence[Row]) -> CostPlot | None:
             for letter, (row, value) in zip(cycle(_LETTERS), spent)
             if known(value)
         ]
-        most = max((value for _, _, value in points), default=0)
-        if most > 0 and len(points) >= max(2, len(rows) / 2):
+        values = [value for _, _, value in points]
+        if any(values) and len(points) >= max(2, len(rows) / 2):
             unknown = [row for row, value in spent if not known(value)]
-            return CostPlot(figure, axis([0, 1.04 * most]), points, unknown)
+            return CostPlot(figure, spending_axis(values), points, unknown)
     return None
 
 

@@ -41,7 +41,7 @@ function block(text, label) {
   const long = lines > FOLDED_LINES || body.textContent.length > FOLDED_CHARACTERS;
   if (!label || (label === "long" && !long)) return body;
   const size = Array.isArray(text) ? "partly cut" : count(lines, "line");
-  const summary = make("summary", "quiet", `${label === "long" ? "Show all" : label} (${size})`);
+  const summary = make("summary", "quiet", `${label === "long" ? "Expand" : label} (${size})`);
   const preview = label === "long" && make("pre", "preview", body.firstChild.data.slice(0, 300));
   if (preview) preview.ariaHidden = true;
   return make("div", "", preview, make("details", "", summary, body));
