@@ -17,6 +17,7 @@ from amberfw.sandbox.scratch import scratch_folder
 from amberfw.scenario.checks.tests import Report, TestRun, file_of
 from amberfw.scenario.work import Work
 from amberfw.scenario.workspace import snapshot
+from amberfw.text import one_line
 
 _PARTIAL_FIXES_TRIED = 3
 
@@ -72,7 +73,9 @@ class Bench:
                 "The commit's tests do not fail before it, so an agent would pass by doing "
                 "nothing. Name a commit whose tests show the bug."
             )
-        example = f"{broken[0]}: {unusable[broken[0]]}" if broken else after.why_not("")
+        example = (
+            one_line(f"{broken[0]}: {unusable[broken[0]]}", 240) if broken else after.why_not("")
+        )
         return (
             f"The commit's tests do not pass after it, run by {self.tests.runner} in the sandbox "
             f"({example}). If they need pytest or other packages, give --venv FOLDER. They have "

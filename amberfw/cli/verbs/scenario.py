@@ -89,6 +89,7 @@ def _from_commit(arguments: Namespace) -> None:
         arguments.venv, arguments.runner, arguments.all_tests, arguments.keep, arguments.seconds
     )
     folder = arguments.folder
+    say("The commit's tests will run in the sandbox, up to six times.")
     made = from_commit(arguments.repository, arguments.commit, folder, _backend(arguments), options)
     fixed, kept, unusable = made.proof.fixed, made.proof.kept, made.proof.unusable
     say(f"Wrote {folder}. Tests run by {made.runner}, with {made.venv or 'the standard library'}.")
