@@ -44,11 +44,14 @@ class FileConfigSource(file_config_source.FileConfigSource):
         except OSError as error:
             raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
         _refuse_hidden_twin(file, text)
+        header = self._get_header_dict(text.lstrip().removeprefix("---"))
+        if config_path.startswith("experiment/"):  # it could mean nothing else
+            header["package"] = header["package"] or "_global_"
         return ConfigResult(
             config=OmegaConf.create(_parse(text, file)),
             path=f"{self.scheme()}://{self.path}",
             provider=self.provider,
-            header=self._get_header_dict(text),
+            header=header,
         )
 
 

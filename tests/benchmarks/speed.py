@@ -16,7 +16,7 @@ from statistics import median
 
 from amberfw.resources import ROOT
 from amberfw.results.folder import find_runs
-from amberfw.trajectory.events import Hook, Reply, ToolResult
+from amberfw.trajectory.events import Reply, ToolResult
 from tests.benchmarks.speed_model import model
 from tests.support.trials import write_scenario
 
@@ -120,15 +120,15 @@ def start():
 
 
 def waiting():
-    sweep = amberfw("--multirun", "harness=v3,v4", "kit=off,on", "control.enabled=false")
+    sweep = amberfw("--multirun", "harness=v3,v4", "seed=0,1")
     with desk() as folder, model(delay=1.0) as server:
         run(sweep(server.url, 4), folder)
         events = [event for trajectory in trajectories(folder) for event in trajectory.events]
     assert server.finished == 16
     span = server.spans[-1][1] - server.spans[0][0]
-    tools = sum(event.seconds for event in events if isinstance(event, ToolResult | Hook))
+    tools = sum(event.seconds for event in events if isinstance(event, ToolResult))
     waited = span - sum(end - began for began, end in server.spans) - tools
-    figures = f"{waited:.2f} s of {span:.0f} s; tools and hooks took {tools:.2f} s"
+    figures = f"{waited:.2f} s of {span:.0f} s; tools took {tools:.2f} s"
     yield row("The model waits, in a sweep with MLflow", figures, waited / span, 0.02, "{:.1%}")
 
 

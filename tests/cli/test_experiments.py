@@ -89,6 +89,13 @@ def test_a_config_file_as_windows_saves_it(tmp_path, encoding):
     assert (job.name, job.trials) == ("café", 4)
 
 
+@pytest.mark.parametrize("start", ["", "---\n# @package _global_\n"])
+def test_an_experiment_needs_no_package_line(tmp_path, start):
+    (tmp_path / "experiment").mkdir()
+    (tmp_path / "experiment/mine.yaml").write_text(f"{start}trials: 4")
+    assert [job.trials for job in configs("experiment=mine", folder=str(tmp_path))] == [4]
+
+
 def test_paths_need_no_quotes():
     [job] = configs("models_dir=~/my models", "name=größe")
     assert (str(job.models_dir), job.name) == ("~/my models", "größe")
