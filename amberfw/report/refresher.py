@@ -49,6 +49,9 @@ class Refresher(Observer):
                     worker.communicate(timeout=GRACE)
             finally:
                 worker.kill()
+        if worker.returncode and isinstance(sys.exception(), KeyboardInterrupt):
+            self._warn(f"amberfw: {self._page} will catch up with the next run.")
+            return
         try:
             if worker.returncode:  # no model waits now, and a busy machine starves the worker
                 importlib.import_module(WORKER).refresh(self._root)

@@ -6,6 +6,7 @@ import threading
 
 import psutil
 import pytest
+from filelock import FileLock
 
 from amberfw.errors import UsageError
 from amberfw.report import board, leaderboard
@@ -149,6 +150,17 @@ def test_the_last_refresh_is_made_whether_or_not_the_worker_gets_to_it(
     said, warned, _ = follow(tmp_path, RunFolder(write_run(tmp_path / "r", ONE)))
     assert (said, warned) == ([f"Leaderboard: {tmp_path / 'leaderboard.html'}"], [])
     assert statuses(tmp_path) == {"r": "ranked"} and not list(tmp_path.glob(".*.draft"))
+
+
+def test_an_interrupted_run_does_not_stay_for_the_last_refresh(tmp_path, monkeypatch):
+    monkeypatch.setattr("amberfw.report.refresher.GRACE", 0)
+    (tmp_path / ".leaderboard").mkdir()
+    with FileLock(tmp_path / ".leaderboard" / "lock"):  # so that the worker cannot finish
+        try:
+            raise KeyboardInterrupt
+        except KeyboardInterrupt:
+            said, [warning], _ = follow(tmp_path, RunFolder(write_run(tmp_path / "r", ONE)))
+    assert not said and "will catch up with the next run" in warning
 
 
 def test_a_real_run_ends_with_the_leaderboard(tmp_path):
