@@ -111,7 +111,7 @@ class _Run:
         results = run_trials(
             trials, rig.config.concurrency, self._hear, play=watch.play, halted=watch.reason_to_stop
         )
-        with closing(results):
+        with closing(results), closing(watch):
             for trial, result in results:
                 ledger.add(self._folder, result)
                 left -= 1

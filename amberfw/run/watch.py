@@ -20,7 +20,7 @@ class Watch:
         self._rig, self._budget, self._observer = rig, budget, observer
         self._failure: AmberError | None = None
         self._invalid_in_a_row = self._restarts = self._failed_restarts = 0
-        self._mending = threading.Lock()
+        self._mending, self._closed = threading.Lock(), False
 
     def reason_to_stop(self) -> AmberError | None:
         return self._failure or self._budget.reached()
@@ -49,10 +49,14 @@ class Watch:
                 f"{record.scenario}: {record.invalid_reason}"
             )
 
+    def close(self) -> None:
+        """An abandoned trial's request may fail much later, and must then restart nothing."""
+        self._closed = True
+
     def _mend_server(self) -> None:
         serving = self._rig.serving
         with self._mending:
-            if self._failure:
+            if self._closed or self._failure:
                 raise Abandoned
             if not serving.alive():
                 self._observer.notice("The model server has stopped answering.")

@@ -47,7 +47,11 @@ def test_the_command_line_wins():
 
 
 def test_the_ablation_prints_points_for_each_switch(desk):
-    words = ["experiment=ablation", "suite=loop_live", "trials=2"]
+    words = [
+        "experiment=ablation",
+        "suite=loop_live",
+        "only=[fix-and-stop,read-the-replay,reserve-one-serial]",
+    ]
     done = desk.call(*words, "tracking=none", "hydra.sweep.dir=out")
     scores = [RunFolder(desk.out / job).summary().score for job in "0123"]
     rows = [line for line in done.out.splitlines() if line.startswith("harness.")]
@@ -59,8 +63,8 @@ def test_the_ablation_prints_points_for_each_switch(desk):
 def test_overnight_loads_each_of_the_ten_presets_once(desk):
     presets = {file.stem for file in (CONF / "model").glob("*.yaml")}
     words = ["experiment=overnight", "model.server.mode=router", "dry_run=true"]
-    done = desk.run(*words, "harness=v4")
-    assert "20 jobs, 120 trials and 100 control trials, 10 model loads." in done.out
+    done = desk.run(*words, "harness=v4", "kit=on")
+    assert "10 jobs, 60 trials and 50 control trials, 10 model loads." in done.out
     assert {word[6:] for word in done.out.split() if word.startswith("model=")} == presets - {
         "fake",
         "endpoint",

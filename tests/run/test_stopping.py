@@ -1,11 +1,14 @@
 """Caps, and invalid trials in a row."""
 
+import threading
+
 import pytest
 
 from amberfw.config.model import Price
 from amberfw.config.run import BudgetConfig
 from amberfw.run.budget import Budget
 from amberfw.trajectory.events import Message, Reply
+from tests.support.models import eventually
 from tests.support.sweeps import at, whole
 from tests.support.sweeps import desk as desk
 from tests.support.trials import endpoint, says, write_scenario
@@ -30,7 +33,11 @@ def test_a_cap_holds_over_the_whole_sweep_and_resume_goes_on(desk, cap):
 
 def test_the_time_cap_ends_a_request_that_never_does(desk):
     with endpoint([{"then": "stall"}]) as (url, _):
+        before = set(threading.enumerate())
         done = desk.run(*at(url), "budget.seconds=1")
+    # The request fails once the server has gone, and its trial must not try to bring that back.
+    eventually(lambda: all(t.name != "play" for t in set(threading.enumerate()) - before))
+    assert desk.capsys.readouterr().out == ""
     assert done.status == 1
     assert "Stopped at the cap budget.seconds=1." in done.error
 
