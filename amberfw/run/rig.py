@@ -7,6 +7,7 @@ from pathlib import Path
 
 from amberfw.config.model import ModelConfig
 from amberfw.config.run import RunConfig
+from amberfw.config.sandbox import SandboxConfig
 from amberfw.fake.profiles import Profile, profile_named
 from amberfw.fake.server import FakeServer, fake_server
 from amberfw.harness.base import Harness
@@ -24,6 +25,7 @@ from amberfw.sandbox.base import Access
 from amberfw.sandbox.scratch import scratch_folder
 
 Serve = Callable[[ModelConfig], AbstractContextManager[Serving]]
+Choose = Callable[[SandboxConfig], Backend]
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ class Rig:
 
 
 @contextmanager
-def assemble(config: RunConfig, hidden: Sequence[Path] = (), serve: Serve = serve) -> Iterator[Rig]:
+def assemble(
+    config: RunConfig, hidden: Sequence[Path] = (), serve: Serve = serve, choose: Choose = choose
+) -> Iterator[Rig]:
     """Cheap checks come first, so that a mistake shows before a model has been loaded."""
     with ExitStack() as stack:
         profile = profile_named(config.model.profile or config.suite.fake_profile)

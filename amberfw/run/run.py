@@ -18,10 +18,11 @@ from amberfw.run.lock import claimed
 from amberfw.run.observer import Audience, Observer
 from amberfw.run.pipeline import run_trials
 from amberfw.run.plan import PLAN
-from amberfw.run.rig import Rig, Serve, assemble
+from amberfw.run.rig import Choose, Rig, Serve, assemble
 from amberfw.run.survey import Survey, survey
 from amberfw.run.trial import Trial
 from amberfw.run.watch import Watch
+from amberfw.sandbox.backends import choose
 from amberfw.trajectory.events import Event
 
 
@@ -32,6 +33,7 @@ def execute(
     resume: bool = False,
     budget: Budget | None = None,
     serve: Serve = serve,
+    choose: Choose = choose,
 ) -> Summary:
     """Run a job or, with `resume`, what its folder lacks. Raises AmberError if it cannot finish."""
     budget, audience = budget or Budget(job.config.budget), Audience(observers)
@@ -54,7 +56,7 @@ def execute(
             raise cap
 
         hidden = [job.folder.parent if job.sweep else job.folder]
-        with assemble(job.config, hidden, serve) as rig:
+        with assemble(job.config, hidden, serve, choose) as rig:
             info = describe(job, rig, found)
             if earlier:
                 require_unchanged(of_rig(earlier), of_rig(info), job.folder)

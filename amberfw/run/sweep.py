@@ -20,6 +20,7 @@ from amberfw.run.observer import Observer
 from amberfw.run.plan import PLAN, Plan, PlannedJob, write_plan
 from amberfw.run.run import execute, require_unused
 from amberfw.run.survey import survey
+from amberfw.sandbox.backends import choose
 from amberfw.scenario.load import load_suite
 from amberfw.text import one_line
 
@@ -89,10 +90,13 @@ def run_jobs(
     failed: Callable[[Job, AmberError], None],
 ) -> None:
     """Raises Halt at a cap or a full disk. Every other error is one job's alone."""
+    probed = cache(choose)  # once a sweep, since the model waits meanwhile
     with closing(Turns(observer.notice)) as turns:
         for job in jobs:
             try:
-                execute(job, [observer], resume=True, budget=budget, serve=turns.serve)
+                execute(
+                    job, [observer], resume=True, budget=budget, serve=turns.serve, choose=probed
+                )
             except Halt:
                 raise
             except AmberError as error:
