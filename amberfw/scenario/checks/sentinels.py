@@ -4,7 +4,7 @@ import re
 import secrets
 
 # Each holds exactly when its two numbers are equal.
-_ASSERTIONS = (
+_ASSERTIONS: tuple[str, ...] = (
     "assert {} == {}",
     "self.assertEqual({}, {})",
     "self.assertTrue({} == {})",
