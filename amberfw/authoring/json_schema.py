@@ -7,14 +7,13 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import core_schema
 
+from amberfw.documents import Json
 from amberfw.harness.tools import files, search, shell, teamwork
 from amberfw.harness.tools.base import Tool, definition
 from amberfw.scenario import fields
 from amberfw.scenario.document import read_document
 from amberfw.scenario.schema import ScenarioSpec
 from amberfw.scenario.solutions import ACTIONS, Step
-
-Json = dict[str, Any]
 
 _TEXT = {"type": ["string", "number"]}
 _TOOLS: dict[str, type[Tool]] = {

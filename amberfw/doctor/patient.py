@@ -6,10 +6,11 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from dataclasses import dataclass
 
 from amberfw.config.model import ModelConfig
+from amberfw.documents import Json
 from amberfw.fake.actor import Actor
 from amberfw.fake.profiles import profile_named
 from amberfw.fake.server import FakeServer, fake_server
-from amberfw.model.chat import Completion, Json
+from amberfw.model.chat import Completion
 from amberfw.model.client import ChatClient
 from amberfw.model.preflight import inspect_server
 from amberfw.model.serving import serve

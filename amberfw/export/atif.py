@@ -5,6 +5,7 @@ from collections import defaultdict
 from datetime import UTC, datetime
 from typing import Any
 
+from amberfw.documents import Json
 from amberfw.results.records import FORMAT_VERSION, RunInfo, TrialRecord
 from amberfw.results.totals import known_sum
 from amberfw.trajectory.events import (
@@ -17,8 +18,6 @@ from amberfw.trajectory.events import (
     ToolResult,
 )
 from amberfw.trajectory.log import Trajectory
-
-Json = dict[str, Any]
 
 ATIF_VERSION = "ATIF-v1.7"  # the first that embeds sub-agents
 _TOKENS = ("prompt_tokens", "completion_tokens", "cached_tokens")

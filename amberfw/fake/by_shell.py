@@ -4,7 +4,8 @@ import re
 import shlex
 from collections.abc import Callable
 
-from amberfw.fake.speech import Heard, Json
+from amberfw.documents import Json
+from amberfw.fake.speech import Heard
 
 _PROCESS = '"${TMPDIR:-/tmp}"/process-'
 _REPLACE = (

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from amberfw.documents import Json
 from amberfw.fake.by_shell import line_for
-from amberfw.fake.speech import Heard, Json, Said
+from amberfw.fake.speech import Heard, Said
 from amberfw.scenario.solutions import Step
 
 # What other agents call our tools, in any letter case, and their arguments.

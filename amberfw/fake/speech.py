@@ -1,9 +1,8 @@
 """What the fake model hears and says, in no particular protocol."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
-Json = dict[str, Any]
+from amberfw.documents import Json
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,8 @@
 
 import json
 
-from amberfw.model.chat import Completion, Json
+from amberfw.documents import Json
+from amberfw.model.chat import Completion
 from amberfw.text import clip
 
 _CHARS_PER_TOKEN = 3  # on the safe side, for code

@@ -3,11 +3,9 @@
 import json
 import posixpath
 from collections.abc import Iterable
-from typing import Any
 
+from amberfw.documents import Json
 from amberfw.trajectory.events import MAIN_AGENT, Event, Message, Reply, ToolCall, ToolResult
-
-Json = dict[str, Any]
 
 # Our tool -> Claude's, and the arguments that go by another name there.
 _TOOLS: dict[str, tuple[str, dict[str, str]]] = {

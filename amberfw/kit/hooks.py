@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from amberfw.documents import Json
 from amberfw.kit import dialect
 from amberfw.kit.base import StagedKit
-from amberfw.kit.dialect import Json
 from amberfw.kit.plugin import HOOKS, Group, Handler, HookFile, as_pattern
 from amberfw.kit.replies import HookReply, read_reply
 from amberfw.sandbox.base import FileError, Sandbox

@@ -11,12 +11,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from amberfw.documents import Json
 from amberfw.errors import AmberError, UsageError
 from amberfw.kit import packages
 from amberfw.kit.files import File, write_folder
 from amberfw.kit.load import Kit
 from amberfw.kit.plugin import MANIFEST, read_json
-from amberfw.kit.settings import Json, SettingsFile
+from amberfw.kit.settings import SettingsFile
 
 FORMAT_VERSION = 1
 RECORD = "installed.json"

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from amberfw.config.base import digest
 from amberfw.config.kit import KitConfig
+from amberfw.documents import validated
 from amberfw.errors import UsageError, suggest
 from amberfw.kit import packages
 from amberfw.kit.files import File, read_folder, read_instructions
@@ -24,7 +25,6 @@ from amberfw.kit.plugin import (
     Manifest,
     Options,
     read_json,
-    validate,
 )
 
 INSTRUCTION_FILES = ("CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md")
@@ -80,8 +80,8 @@ def _load(path: Path, config: KitConfig) -> Kit:
 
     unnamed = {"name": re.sub(r"[^\w.-]+", "-", path.name).strip(".-")[:64] or "kit"}
     named = parsed(MANIFEST) if MANIFEST in files else unnamed
-    manifest = validate(Manifest, named, path / MANIFEST)
-    options = validate(Options, parsed(OPTIONS), path / OPTIONS)
+    manifest = validated(Manifest, named, path / MANIFEST)
+    options = validated(Options, parsed(OPTIONS), path / OPTIONS)
     instructions = _instructions(path, notes)
     hooks: dict[str, list[Group]] = {}
     for where, file in _hook_files(path, files, manifest):
@@ -131,11 +131,11 @@ def _hook_files(
         if name not in files:
             raise UsageError(f"{root / MANIFEST}: hooks: {name} is not in the kit. Add it.")
         where = root / name
-        yield where, validate(HookFile, read_json(files[name].data, where), where)
+        yield where, validated(HookFile, read_json(files[name].data, where), where)
     for entry in listed:
         if isinstance(entry, dict):
             inline = entry if "hooks" in entry else {"hooks": entry}
-            yield root / MANIFEST, validate(HookFile, inline, root / MANIFEST)
+            yield root / MANIFEST, validated(HookFile, inline, root / MANIFEST)
 
 
 def _review(event: str, groups: list[Group], where: Path, files: dict[str, File]) -> Iterator[str]:

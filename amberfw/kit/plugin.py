@@ -3,20 +3,19 @@
 import json
 import re
 import shlex
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
-    ValidationError,
     field_serializer,
     field_validator,
     model_validator,
 )
 
 from amberfw.config.base import Settings
-from amberfw.errors import UsageError, explain
+from amberfw.errors import UsageError
 from amberfw.text import decode
 
 MANIFEST = ".claude-plugin/plugin.json"
@@ -30,8 +29,6 @@ EVENTS = (
     "PostToolUseFailure",
     "Stop",
 )
-
-M = TypeVar("M", bound=BaseModel)
 
 
 class Foreign(BaseModel):
@@ -130,10 +127,3 @@ def read_json(data: bytes, where: object) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise UsageError(f"{where} must hold a JSON object. Put its content in {{ }}.")
     return value
-
-
-def validate(shape: type[M], value: object, where: object) -> M:
-    try:
-        return shape.model_validate(value)
-    except ValidationError as error:
-        raise UsageError(f"{where}: {explain(error)}") from error

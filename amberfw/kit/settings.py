@@ -6,15 +6,13 @@ import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from amberfw.documents import Json
 from amberfw.errors import UsageError
 from amberfw.kit.plugin import read_json
 from amberfw.text import decode
 
 MAX_BYTES = 5_000_000
-
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True)

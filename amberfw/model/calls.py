@@ -4,7 +4,8 @@ import json
 import math
 from typing import Any
 
-from amberfw.model.chat import Call, Json
+from amberfw.documents import Json
+from amberfw.model.chat import Call
 
 UNNAMED = "unreadable_call"
 CUT_OFF = (

@@ -1,11 +1,9 @@
 """What a chat request returns, and how it can fail."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
+from amberfw.documents import Json
 from amberfw.errors import RigError
-
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True)

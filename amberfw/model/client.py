@@ -7,8 +7,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from amberfw.config.model import ModelConfig
+from amberfw.documents import Json
 from amberfw.model.calls import malformed, whole
-from amberfw.model.chat import Call, Completion, ContextOverflow, Json, ServerError
+from amberfw.model.chat import Call, Completion, ContextOverflow, ServerError
 from amberfw.model.exchange import Exchanger
 from amberfw.model.failures import Failure, Kind
 from amberfw.model.faults import FaultInjector

@@ -11,8 +11,9 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
+from amberfw.documents import Json
 from amberfw.model.calls import DECODER, make_call
-from amberfw.model.chat import Call, Json
+from amberfw.model.chat import Call
 
 Schemas = Mapping[str, Json]  # each offered tool's parameters, by its name
 Found = tuple[list[Call], int]

@@ -3,8 +3,9 @@
 import json
 from dataclasses import dataclass, field
 
+from amberfw.documents import Json
 from amberfw.model.calls import DECODER, make_call
-from amberfw.model.chat import Call, Json
+from amberfw.model.chat import Call
 
 
 @dataclass

@@ -8,8 +8,8 @@ from typing import Any
 import httpx
 
 from amberfw.config.model import DEFAULT_KEY_ENV, ModelConfig
+from amberfw.documents import Json
 from amberfw.errors import AmberError, UsageError
-from amberfw.model.chat import Json
 from amberfw.model.failures import Kind, classify
 from amberfw.model.http import api_key, base_url, open_client, redact, root_url
 from amberfw.text import one_line

@@ -6,9 +6,9 @@ from dataclasses import replace
 import httpx
 
 from amberfw.config.model import ModelConfig
+from amberfw.documents import Json
 from amberfw.errors import AmberError, UsageError, suggest
 from amberfw.model import naming
-from amberfw.model.chat import Json
 from amberfw.model.http import api_key, base_url, is_loopback
 from amberfw.model.inquiry import Inquiry, Listed, Unreachable, as_object, document, wants_key
 from amberfw.results.records import ServedModel

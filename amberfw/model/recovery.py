@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 
+from amberfw.documents import Json
 from amberfw.model import dialects
 from amberfw.model.calls import malformed
-from amberfw.model.chat import Call, Completion, Json
+from amberfw.model.chat import Call, Completion
 from amberfw.model.dialects import Found, Schemas
 
 MAX_CANDIDATES = 1000  # keeps a reply that is all braces from taking quadratic time

@@ -5,8 +5,9 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
+from amberfw.documents import Json
 from amberfw.model.calls import whole
-from amberfw.model.chat import Completion, EndlessReply, Json
+from amberfw.model.chat import Completion, EndlessReply
 from amberfw.model.failures import Failure, Kind, classify
 from amberfw.model.fragments import CallFragments
 from amberfw.model.reasoning import split_reasoning

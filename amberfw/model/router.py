@@ -4,8 +4,8 @@ import contextlib
 import time
 
 from amberfw.config.model import ModelConfig
+from amberfw.documents import Json
 from amberfw.errors import AmberError, RigError, UsageError
-from amberfw.model.chat import Json
 from amberfw.model.inquiry import POLL_SECONDS, Inquiry, as_object
 from amberfw.model.preflight import choose
 

@@ -4,25 +4,20 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from pydantic import ValidationError
-
-from amberfw.errors import UsageError, explain
+from amberfw.documents import read_text, read_versioned, validated
+from amberfw.errors import UsageError
 from amberfw.results.files import append_line, write_atomically
 from amberfw.results.records import (
     FORMAT_VERSION,
     CheckResult,
-    Record,
     RunInfo,
     Summary,
     TrialRecord,
 )
 from amberfw.results.totals import summarise
-from amberfw.text import decode
 from amberfw.trajectory.log import Trajectory, read_trajectory
-
-R = TypeVar("R", bound=Record)
 
 INFO = "run.json"
 CONFIG = "config.yaml"
@@ -39,11 +34,11 @@ class TrialFolder:
         return read_trajectory(self.path / "trajectory.jsonl")
 
     def diff(self) -> str:
-        return _read(self.path / "workspace.diff")
+        return read_text(self.path / "workspace.diff")
 
     def checks(self) -> list[CheckResult]:
         where = self.path / "checks.json"
-        return [_validate(CheckResult, check, where) for check in self.grading()["results"]]
+        return [validated(CheckResult, check, where) for check in self.grading()["results"]]
 
     def grading(self) -> dict[str, Any]:
         """checks.json: the `results`, and what else scoring needs to do without the scenario."""
@@ -63,7 +58,7 @@ class RunFolder:
         where = self.path / INFO
         if not where.is_file():
             raise UsageError(f"{self.path} is not a run folder: it has no {INFO}.")
-        return _validate(RunInfo, _document(where), where)
+        return validated(RunInfo, _document(where), where)
 
     def trials(self, name: str = TRIALS) -> list[TrialRecord]:
         """Each trial once: a later attempt replaces an earlier one."""
@@ -89,13 +84,13 @@ class RunFolder:
 
     @staticmethod
     def _lines(path: Path) -> Iterator[TrialRecord]:
-        lines = _read(path).split("\n") if path.exists() else []
+        lines = read_text(path).split("\n") if path.exists() else []
         for number, line in enumerate(lines, 1):
             try:
                 document = json.loads(line)
             except ValueError:
                 continue  # blank, or cut short by a crash: the run counts as unfinished
-            yield _validate(TrialRecord, document, f"{path}, line {number}")
+            yield validated(TrialRecord, document, f"{path}, line {number}")
 
 
 def find_runs(path: Path) -> list[RunFolder]:
@@ -112,28 +107,8 @@ def _walk(path: Path) -> Iterator[RunFolder]:
                 yield from _walk(child)
 
 
-def _read(path: Path) -> str:
-    try:
-        return decode(path.read_bytes())
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
-
-
 def _document(path: Path) -> dict[str, Any]:
-    try:
-        document = json.loads(_read(path))
-    except ValueError as error:
-        raise UsageError(f"{path} is not valid JSON ({error}). Restore the file.") from error
+    document = read_versioned(path, FORMAT_VERSION, "Restore the file.")
     if not isinstance(document, dict):
         raise UsageError(f"{path} should hold a JSON object. Restore the file.")
-    version = document.get("format_version")
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise UsageError(f"{path} was written by a newer amberfw. Upgrade to read it.")
     return document
-
-
-def _validate(kind: type[R], document: object, where: object) -> R:
-    try:
-        return kind.model_validate(document)
-    except ValidationError as error:
-        raise UsageError(f"{where}: {explain(error)}") from error

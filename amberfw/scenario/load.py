@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from amberfw.config.base import digest
-from amberfw.errors import UsageError, explain, suggest
+from amberfw.documents import validated
+from amberfw.errors import UsageError, suggest
 from amberfw.scenario.checks.function import CHECKS_FILE, FunctionCheck
 from amberfw.scenario.document import read_document
 from amberfw.scenario.schema import FORMAT_VERSION, ScenarioSpec
@@ -88,10 +87,7 @@ def load_scenario(file: Path) -> Scenario:
 
 
 def validate(document: dict[str, Any], file: Path) -> ScenarioSpec:
-    try:
-        return ScenarioSpec.model_validate(document)
-    except ValidationError as error:
-        raise UsageError(f"{file}: {explain(error)}") from error
+    return validated(ScenarioSpec, document, file)
 
 
 def _scenario_files(folder: Path, depth: int = 3) -> Iterator[Path]:

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from amberfw.documents import refuse_newer
 from amberfw.errors import UsageError, explain
 from amberfw.trajectory.events import (
     FORMAT_VERSION,
@@ -90,8 +91,8 @@ def _parse(lines: Iterable[str], path: Path) -> Iterable[Event]:
         except ValueError as error:
             problem = explain(error) if isinstance(error, ValidationError) else "it is not JSON."
             raise UsageError(f"{path}, line {number}: {problem} Restore the file.") from error
-        if isinstance(event, Start) and event.format_version > FORMAT_VERSION:
-            raise UsageError(f"{path} was written by a newer amberfw. Upgrade to read it.")
+        if isinstance(event, Start):
+            refuse_newer(event.format_version, FORMAT_VERSION, path)
         yield event
 
 

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterator
 
-from amberfw.fake.speech import Heard, Json, Said, tokens
+from amberfw.documents import Json
+from amberfw.fake.speech import Heard, Said, tokens
 
 
 def hear(request: Json) -> Heard:

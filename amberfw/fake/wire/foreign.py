@@ -5,7 +5,8 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from amberfw.fake.speech import Heard, Json, Said, tokens
+from amberfw.documents import Json
+from amberfw.fake.speech import Heard, Said, tokens
 from amberfw.fake.wire import chat
 from amberfw.model.chat import Call, Completion
 from amberfw.model.protocols.base import Wire

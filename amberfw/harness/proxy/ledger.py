@@ -8,11 +8,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from amberfw.config.external import ExternalConfig
+from amberfw.documents import Json
 from amberfw.harness.base import HardStop, Task
 from amberfw.harness.proxy.spoiling import ToolSpoiler
 from amberfw.harness.proxy.transcript import Transcript
 from amberfw.model.calls import whole
-from amberfw.model.chat import Completion, Json, ServerError
+from amberfw.model.chat import Completion, ServerError
 from amberfw.model.failures import Failure, Kind
 from amberfw.model.faults import FaultInjector
 from amberfw.model.http import base_url, redact

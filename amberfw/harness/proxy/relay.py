@@ -7,10 +7,11 @@ from typing import Protocol
 
 import httpx
 
+from amberfw.documents import Json
 from amberfw.harness.base import HardStop
 from amberfw.harness.proxy.ledger import Ledger, Ticket
 from amberfw.harness.proxy.upstream import NO_SUCH_ENDPOINT, Upstream
-from amberfw.model.chat import EndlessReply, Json
+from amberfw.model.chat import EndlessReply
 from amberfw.model.client import EMPTY_REPLY
 from amberfw.model.failures import Failure, Kind, classify
 from amberfw.model.protocols import WIRES

@@ -8,8 +8,9 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 
 from amberfw.config.faults import FaultSpec, ToolFault
+from amberfw.documents import Json
 from amberfw.harness.proxy.transcript import Awaited
-from amberfw.model.chat import Call, Json
+from amberfw.model.chat import Call
 
 _NO_TOOL = "unavailable_tool"
 _ID_FIELDS = ("call_id", "tool_use_id", "tool_call_id", "id")

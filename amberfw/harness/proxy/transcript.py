@@ -9,8 +9,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from amberfw.config.external import ExternalConfig
+from amberfw.documents import Json
 from amberfw.harness.proxy.tools import as_event, find, judge, rule_for
-from amberfw.model.chat import Completion, Json
+from amberfw.model.chat import Completion
 from amberfw.text import clip, one_line
 from amberfw.trajectory.events import (
     MAIN_AGENT,

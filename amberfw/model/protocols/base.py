@@ -5,8 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, Protocol
 
+from amberfw.documents import Json
 from amberfw.model.calls import whole
-from amberfw.model.chat import Completion, Json
+from amberfw.model.chat import Completion
 from amberfw.model.failures import Failure, Kind, classify
 from amberfw.model.sse import Event, EventParser
 

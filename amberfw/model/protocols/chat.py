@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterator
 
-from amberfw.model.chat import Completion, Json
+from amberfw.documents import Json
+from amberfw.model.chat import Completion
 from amberfw.model.protocols.base import Reader, Wire, called, said, text_of
 from amberfw.model.reply import Reply
 

@@ -5,8 +5,9 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterator
 
+from amberfw.documents import Json
 from amberfw.model.calls import make_call, whole
-from amberfw.model.chat import Completion, Json
+from amberfw.model.chat import Completion
 from amberfw.model.protocols.base import (
     EventReader,
     Reader,

@@ -4,8 +4,9 @@ import json
 import uuid
 from collections.abc import Iterator
 
+from amberfw.documents import Json
 from amberfw.model.calls import make_call, whole
-from amberfw.model.chat import Call, Completion, Json
+from amberfw.model.chat import Call, Completion
 from amberfw.model.failures import classify
 from amberfw.model.protocols.base import (
     EventReader,
