@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from hydra._internal.utils import get_args_parser
 
+from amberfw.cli import process
 from amberfw.cli.main import VERBS
 from amberfw.cli.shell_lines import quoted
 from amberfw.config.compose import Composer, resolved
@@ -46,6 +47,7 @@ def _run(arguments: Namespace) -> int:
     from amberfw.run.loading import with_its_file
     from amberfw.run.sweep import plan_sweep
 
+    process.settle()
     if not grid.is_sweep:
         [point] = points
         assert isinstance(point.config, RunConfig)

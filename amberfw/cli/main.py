@@ -46,6 +46,7 @@ def dispatch(words: list[str]) -> int:
         verb = importlib.import_module(f"amberfw.cli.verbs.{words[0]}")
         parser = argparse.ArgumentParser(prog=f"amberfw {words[0]}", description=verb.__doc__)
         verb.configure(parser)
+        process.settle()
         # Flags may stand between a verb's other words, which argparse cannot do for sub-commands.
         parse = parser.parse_args if parser._subparsers else parser.parse_intermixed_args
         return int(verb.execute(parse(words[1:])))

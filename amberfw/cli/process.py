@@ -11,6 +11,7 @@ from types import FrameType
 from typing import Any
 
 _ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_USUALLY, _RARELY = gc.get_threshold()[0], 20_000  # allocations between two collections
 
 
 class _Forgiving(io.FileIO):
@@ -36,8 +37,15 @@ def prepare() -> None:
             setattr(sys, name, text)
     _handle(_interrupt)
     # Two savings at start-up: few collections while importing, and no CLI of httpx's own.
-    gc.set_threshold(20_000)
+    gc.set_threshold(_RARELY)
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+
+
+def settle() -> None:
+    """Start-up is over. From here on garbage is collected as usual, or a long run would grow."""
+    if gc.get_threshold()[0] == _RARELY:
+        gc.freeze()
+        gc.set_threshold(_USUALLY)
 
 
 def lost_output() -> OSError | None:
