@@ -107,7 +107,7 @@ def test_a_full_disk_ends_the_run_with_a_message(desk):
     env = {"PATH": os.environ["PATH"], "PYTHONDONTWRITEBYTECODE": "1"}  # the cap would cut bytecode
     process = desk.spawn("trials=10", preexec_fn=small_files, env=env)
     errors = process.communicate()[1]
-    assert (process.returncode, "Traceback" in errors) == (1, False)
+    assert (process.returncode, "Traceback" in errors) == (1, False), errors
     assert f"Cannot write in {desk.out}" in errors
     assert not (desk.out / "trials.jsonl").read_text().endswith("\n")
     assert (desk.resume().status, desk.trials()) == (0, whole(10))
