@@ -57,6 +57,10 @@ def passed(figures: Figures | None) -> str:
     return f"{figures.passed}/{valid}" if valid else UNKNOWN
 
 
+def score(figures: Figures | None) -> str:
+    return "not run" if figures is None else number(figures.score, ".0f")
+
+
 def interval(row: Row) -> str:
     return f"{row.interval.low:.0f} to {row.interval.high:.0f}" if row.interval else UNKNOWN
 

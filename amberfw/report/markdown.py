@@ -86,7 +86,7 @@ def _cells(row: Row) -> list[str]:
         figures.GAPS[row.apart_from_next],
         passed(summary),
         str(summary.invalid),
-        passed(row.loop_live),
+        figures.score(row.loop_live),
         *(number(n if row.valid else None) for n in (summary.wasted, summary.redundant)),
         number(row.tokens),
         duration(summary.seconds if summary.trials else None),
