@@ -24,6 +24,7 @@ HERE = Path(__file__).parent
 INSPECT = ROOT / ".tools" / "inspect" / "bin" / "python"
 SMOLLM2 = ROOT / ".tools" / "models" / "SmolLM2-135M-Instruct-Q8_0.gguf"
 ROUNDS = 3
+UNWATCHED = ("tracking=none", "hydra.run.dir=elsewhere")  # the leaderboard follows outputs/
 
 
 def floor(url, trials):
@@ -101,10 +102,13 @@ def trial():
     bare, theirs, ours, tracked = side_by_side(
         further_trial(floor, 300),
         further_trial(inspect_ai, 10),
-        further_trial(amberfw("tracking=none"), 300),
+        further_trial(amberfw(*UNWATCHED), 300),
         further_trial(amberfw(), 300),
     )
-    for name, seconds in (("A further trial", ours), ("The same with MLflow", tracked)):
+    for name, seconds in (
+        ("A further trial", ours),
+        ("The same with MLflow and the leaderboard", tracked),
+    ):
         for other, others, limit in (("the floor", bare, 2), ("Inspect AI", theirs, 0.1)):
             figures = f"{1000 * seconds:.1f} ms against {1000 * others:.1f} ms"
             yield row(f"{name}, against {other}", figures, seconds / others, limit, "{:.3g}x")
@@ -149,7 +153,7 @@ def cache():
 
 
 def growth():
-    few, many = (measure(amberfw("tracking=none"), trials) for trials in (200, 2000))
+    few, many = (measure(amberfw(*UNWATCHED), trials) for trials in (200, 2000))
     figures = f"{many.seconds:.1f} s against {few.seconds:.1f} s"
     yield row("2,000 trials against 200: time", figures, many.seconds / few.seconds, 11)
     figures = f"{many.megabytes:.0f} MB against {few.megabytes:.0f} MB"
