@@ -7,6 +7,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import core_schema
 
+from amberfw.config.fields import as_text
 from amberfw.documents import Json
 from amberfw.harness.tools import files, search, shell, teamwork
 from amberfw.harness.tools.base import Tool, definition
@@ -31,7 +32,7 @@ _TOOLS: dict[str, type[Tool]] = {
 # What each of the fields' validators lets people write, or forbids.
 _AS_WRITTEN: dict[object, Callable[[Json], Json]] = {
     fields._listed: lambda many: {"anyOf": [many["items"], many]},
-    fields._as_text: lambda text: text | _TEXT,
+    as_text: lambda text: text | _TEXT,
     fields._is_name: lambda name: name | {"pattern": r"^[^\s/.-][^\s/]*$"},
     fields._stays_inside: lambda path: path | {"not": {"pattern": r"^/|(^|/)\.\.(/|$)"}},
 }

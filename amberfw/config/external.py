@@ -7,23 +7,14 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, PositiveFloat, field_validator
 
 from amberfw.config.base import Settings
+from amberfw.config.fields import Text, ToolKind, compiles
 from amberfw.config.limits import Limits
-from amberfw.config.model import Text
 
-ToolKind = Literal["read", "search", "edit", "shell", "plan", "delegate", "other"]
 Ability = Literal["read", "search", "edit", "shell", "plan", "delegate", "tool_faults"]
 
 
-def _compiles(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"not a regular expression ({error}); correct it") from None
-    return pattern
-
-
 def _captures(pattern: str) -> str:
-    if re.compile(_compiles(pattern)).groups != 1:
+    if re.compile(compiles(pattern)).groups != 1:
         raise ValueError("it needs exactly one (group) around the value; write others as (?:...)")
     return pattern
 
@@ -33,7 +24,7 @@ def _spelt(value: object) -> object:
     return str(value).lower() if isinstance(value, bool) else value
 
 
-Pattern = Annotated[str, AfterValidator(_compiles)]
+Pattern = Annotated[str, AfterValidator(compiles)]
 Capture = Annotated[str, AfterValidator(_captures)]
 Word = Annotated[Text, BeforeValidator(_spelt)]
 Words = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]

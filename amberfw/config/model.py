@@ -2,11 +2,10 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 from urllib.parse import urlsplit
 
 from pydantic import (
-    BeforeValidator,
     JsonValue,
     NonNegativeFloat,
     NonNegativeInt,
@@ -16,17 +15,10 @@ from pydantic import (
 )
 
 from amberfw.config.base import Settings
+from amberfw.config.fields import Text
 
 DEFAULT_BASE_URL = "http://127.0.0.1:8080/v1"
 DEFAULT_KEY_ENV = "AMBERFW_API_KEY"
-
-
-def _as_text(value: object) -> object:
-    """YAML reads `model.name=7` and `args=[-ngl,99]` as numbers."""
-    return str(value) if type(value) in (int, float) else value
-
-
-Text = Annotated[str, BeforeValidator(_as_text)]
 
 
 def normalise_base_url(url: str) -> str:

@@ -9,12 +9,12 @@ from pathlib import Path
 from amberfw.config.harness import BuiltinConfig
 from amberfw.config.run import RunConfig
 from amberfw.harness.builtin import BuiltinHarness
+from amberfw.harness.conversation import CHARS_PER_TOKEN
 from amberfw.harness.tools.base import definition
 from amberfw.sandbox.scratch import scratch_folder
 from amberfw.scenario.instance import lay_out
 from amberfw.scenario.load import Scenario
 
-CHARS_PER_TOKEN = 3
 UNSEEN_CHARS = 300  # of a step: its wrapping, a few words, and output that is not a file's
 WANDERING = 3  # a real agent looks around, reasons and errs; a reference does not
 

@@ -6,7 +6,7 @@ from amberfw.documents import Json
 from amberfw.model.chat import Completion
 from amberfw.text import clip
 
-_CHARS_PER_TOKEN = 3  # on the safe side, for code
+CHARS_PER_TOKEN = 3  # on the safe side, for code
 _STUB_CHARS = 200
 _DROPPED = "[Some earlier steps were removed to save room.]\n"
 
@@ -60,7 +60,7 @@ class Conversation:
     def tokens(self) -> int:
         """The server's last count, and an estimate for what came since."""
         counted, tokens = self._measured
-        return tokens + _size(self.messages[counted:]) // _CHARS_PER_TOKEN
+        return tokens + _size(self.messages[counted:]) // CHARS_PER_TOKEN
 
     def compact(self, *, desperate: bool = False) -> bool:
         """Shrink to half, oldest first, keeping all that the user said. False if nothing can go.

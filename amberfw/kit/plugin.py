@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from amberfw.config.base import Settings
+from amberfw.config.fields import compiles
 from amberfw.errors import UsageError
 from amberfw.text import decode
 
@@ -78,10 +79,7 @@ class Group(Foreign):
     @field_validator("matcher")
     @classmethod
     def _compiles(cls, matcher: str | None) -> str | None:
-        try:
-            re.compile(as_pattern(matcher))
-        except re.error as error:
-            raise ValueError(f"not a regular expression ({error}); correct it") from error
+        compiles(as_pattern(matcher))
         return matcher
 
 

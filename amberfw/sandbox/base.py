@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+COULD_NOT_RUN = (126, 127)  # the shell's exit codes for a command that it could not start
+
 
 class FileError(Exception):
     """A file operation failed or left the bounds. The message is fit to show the model."""

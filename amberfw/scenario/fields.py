@@ -6,24 +6,14 @@ from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator
 
+from amberfw.config.fields import Text, compiles
+
 T = TypeVar("T")
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
 def _listed(value: object) -> object:
     return value if isinstance(value, list) else [value]
-
-
-def _as_text(value: object) -> object:
-    return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
-
-
-def _compiles(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"not a regular expression ({error}); escape special signs") from error
-    return pattern
 
 
 def _stays_inside(path: str) -> str:
@@ -40,7 +30,8 @@ def _is_name(name: str) -> str:
 
 
 OneOrMore = Annotated[list[T], BeforeValidator(_listed)]
-Text = Annotated[str, BeforeValidator(_as_text)]
-Regex = Annotated[Text, AfterValidator(_compiles)]
+Regex = Annotated[
+    Text, AfterValidator(lambda pattern: compiles(pattern, fix="escape special signs"))
+]
 RelativePath = Annotated[str, AfterValidator(_stays_inside)]
 Name = Annotated[Text, AfterValidator(_is_name)]

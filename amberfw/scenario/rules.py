@@ -10,11 +10,12 @@ from typing import Literal, Self
 from pydantic import NonNegativeInt, model_validator
 
 from amberfw.config.base import Settings
+from amberfw.config.fields import ToolKind
 from amberfw.scenario.checks.base import Graded
 from amberfw.scenario.fields import OneOrMore, Regex
 from amberfw.scenario.shell import commands
 from amberfw.text import count, one_line
-from amberfw.trajectory.events import ToolCall, ToolKind, ToolResult
+from amberfw.trajectory.events import ToolCall, ToolResult
 
 Calls = list[tuple[ToolCall, ToolResult | None]]
 Spelling = Callable[[str], str]  # how a path is written for comparison

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from amberfw.config.base import Settings
 from amberfw.config.faults import FaultSpec, ToolFault
+from amberfw.config.fields import ToolKind
 from amberfw.errors import suggest
 from amberfw.scenario.checks.answer import AnswerCheck, ReplyCheck
 from amberfw.scenario.checks.code import CommandCheck, PythonCheck
@@ -17,7 +18,6 @@ from amberfw.scenario.checks.tests import TestsCheck
 from amberfw.scenario.fields import OneOrMore
 from amberfw.scenario.rules import NeverRule, UsesRule
 from amberfw.scenario.solutions import Solutions
-from amberfw.trajectory.events import ToolKind
 
 FORMAT_VERSION = 1
 

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, JsonValue, model_validator
 
 from amberfw.config.base import Settings
+from amberfw.config.fields import Text
 from amberfw.errors import suggest
-from amberfw.scenario.fields import Name, Text
+from amberfw.scenario.fields import Name
 
 # Each action, with the argument that its short form gives.
 ACTIONS = {

@@ -4,10 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
+from amberfw.config.fields import ToolKind
+
 FORMAT_VERSION = 1
 MAIN_AGENT = "main"
 
-ToolKind = Literal["read", "search", "edit", "shell", "plan", "delegate", "other"]
 # Who brought a mishap about. Only the pair's own mishaps (model, harness) cost points.
 Blame = Literal["model", "harness", "server", "injected"]
 StopReason = Literal[

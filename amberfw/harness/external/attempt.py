@@ -11,8 +11,7 @@ from amberfw.harness.external.kits import Delivery
 from amberfw.harness.external.setting import setting_for
 from amberfw.harness.proxy.ledger import Ledger
 from amberfw.harness.proxy.server import Proxy
-from amberfw.harness.proxy.tools import COULD_NOT_RUN
-from amberfw.sandbox.base import Access, Completed, FileError, Sandbox
+from amberfw.sandbox.base import COULD_NOT_RUN, Access, Completed, FileError, Sandbox
 from amberfw.text import clip, one_line
 from amberfw.trajectory.events import Answer, Hook, Start
 from amberfw.trajectory.log import Recorder

@@ -5,9 +5,8 @@ import shlex
 
 from amberfw.config.external import ToolRule, Wording
 from amberfw.model.chat import Call
+from amberfw.sandbox.base import COULD_NOT_RUN
 from amberfw.trajectory.events import ToolCall, ToolResult
-
-COULD_NOT_RUN = (126, 127)
 
 
 def rule_for(call: Call, rules: list[ToolRule]) -> ToolRule | None:

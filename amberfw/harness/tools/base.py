@@ -9,9 +9,9 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from amberfw.config.fields import ToolKind
 from amberfw.config.limits import Limits
 from amberfw.sandbox.base import Sandbox
-from amberfw.trajectory.events import ToolKind
 
 
 class ToolError(Exception):

@@ -3,9 +3,7 @@
 from pydantic import Field
 
 from amberfw.harness.tools.base import Arguments, Context, Output, Tool
-from amberfw.sandbox.base import Completed
-
-_COULD_NOT_RUN = (126, 127)
+from amberfw.sandbox.base import COULD_NOT_RUN, Completed
 
 
 class Command(Arguments):
@@ -28,7 +26,7 @@ class Bash(Tool):
         if done.timed_out:
             return Output(f"{done.stdout}\n[Stopped after {seconds:g} s.]".lstrip(), failed=True)
         ending = f"[Exit status {done.exit_code}]" if done.exit_code or not done.stdout else ""
-        return Output(_shown(done, ending), done.exit_code, done.exit_code in _COULD_NOT_RUN)
+        return Output(_shown(done, ending), done.exit_code, done.exit_code in COULD_NOT_RUN)
 
 
 class Start(Tool):

@@ -4,9 +4,10 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
+from amberfw.config.fields import Text
 from amberfw.scenario.checks import stated
 from amberfw.scenario.checks.base import BaseCheck, require_patterns
-from amberfw.scenario.fields import OneOrMore, Regex, Text
+from amberfw.scenario.fields import OneOrMore, Regex
 from amberfw.scenario.work import Failed, Work
 from amberfw.text import one_line
 

@@ -6,8 +6,9 @@ from typing import Any, Literal
 from pydantic import Field, JsonValue, PositiveFloat
 
 from amberfw.config.base import Settings
+from amberfw.config.fields import Text
 from amberfw.scenario.checks.base import BaseCheck, require_equal
-from amberfw.scenario.fields import RelativePath, Text
+from amberfw.scenario.fields import RelativePath
 from amberfw.scenario.work import COMMAND_SECONDS, Failed, Work, describe
 from amberfw.text import one_line
 
