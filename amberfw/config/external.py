@@ -30,7 +30,7 @@ Word = Annotated[Text, BeforeValidator(_spelt)]
 Words = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 
-class ToolRule(Settings):
+class KindRule(Settings):
     """What kind of tool some of the agent's tools are. The first rule that fits a call counts."""
 
     names: Words
@@ -86,7 +86,7 @@ class ExternalConfig(Settings):
     first_request_seconds: PositiveFloat | None = None  # if set, no request means a broken rig
     agent_header: str | None = None  # differs between the main agent and each sub-agent
     abilities: list[Ability] = ["read", "search", "edit", "shell", "plan", "delegate"]
-    tools: list[ToolRule] = []
+    tools: list[KindRule] = []
     wording: Wording = Wording()
     kit: KitRoute = KitRoute()
 

@@ -2,9 +2,9 @@
 
 import secrets
 
-from amberfw.doctor.appetite import Appetite
+from amberfw.doctor.context_need import ContextNeed
 from amberfw.doctor.findings import Finding, Status
-from amberfw.doctor.patient import Patient, user
+from amberfw.doctor.probe import Probe, user
 from amberfw.model.chat import ContextOverflow
 
 _LINE = "The ferry leaves the north pier at dawn and is back by noon.\n"
@@ -15,11 +15,11 @@ _SHARE_OF_WINDOW = 0.8
 _SHARE_READ = 0.9  # below it, the shortfall is no error of the estimate
 
 
-def size(patient: Patient, need: Appetite) -> Finding:
-    claimed, window = patient.model.context_window, _window(patient)
+def size(probe: Probe, need: ContextNeed) -> Finding:
+    claimed, window = probe.model.context_window, _window(probe)
     takes = f"The reference solution of {need.scenario} takes about {need.least:,} tokens"
     takes += "." if need.is_whole else ", besides the agent's own prompt and tools."
-    if patient.fake and not window:
+    if probe.fake and not window:
         return Finding("context", "ok", f"The window has no limit. {takes}")
     if window is None:
         text = (
@@ -41,19 +41,19 @@ def size(patient: Patient, need: Appetite) -> Finding:
     return Finding("context", "ok", has)
 
 
-def long_prompt(patient: Patient, need: Appetite) -> Finding:
+def long_prompt(probe: Probe, need: ContextNeed) -> Finding:
     """Two short prompts give the tokens of a line, and so what a long one must count."""
-    window = _window(patient)
+    window = _window(probe)
     wanted = min(int(_SHARE_OF_WINDOW * (window or need.ample)), _LONGEST_PROMPT)
     try:
-        return _send(patient, wanted, need)
+        return _send(probe, wanted, need)
     except ContextOverflow:
         refused = f"The server refuses a prompt of about {wanted:,} tokens"
     if window:
         text = f"{refused}, though its window should have {window:,}."
         return _finding("failed", f"{text} {_enlarge(max(window, need.ample))}")
     try:
-        if (shorter := _send(patient, min(need.least, wanted), need)).status != "ok":
+        if (shorter := _send(probe, min(need.least, wanted), need)).status != "ok":
             return shorter
     except ContextOverflow:
         text = f"{refused}, and one of the {need.least:,} that {need.scenario} takes."
@@ -61,29 +61,29 @@ def long_prompt(patient: Patient, need: Appetite) -> Finding:
     return _finding("warning", f"{refused}. {_enlarge(need.ample)}")
 
 
-def _send(patient: Patient, tokens: int, need: Appetite) -> Finding:
-    empty, sample = (patient.count(_prompt(lines), []) for lines in (0, _SAMPLE_LINES))
+def _send(probe: Probe, tokens: int, need: ContextNeed) -> Finding:
+    empty, sample = (probe.count(_prompt(lines), []) for lines in (0, _SAMPLE_LINES))
     if not (empty and sample and sample > empty):
-        return _by_recall(patient, tokens, need)
+        return _by_recall(probe, tokens, need)
     per_line = (sample - empty) / _SAMPLE_LINES
     lines = max(int((tokens - empty) / per_line), 1)
-    sent, read = round(empty + lines * per_line), patient.count(_prompt(lines), []) or 0
+    sent, read = round(empty + lines * per_line), probe.count(_prompt(lines), []) or 0
     if read < _SHARE_READ * sent:
         text = (
             f"The server read {read:,} tokens of about {sent:,}, and gave no error: it cuts "
             "prompts silently, so the model loses its task or its tools."
         )
-        return _finding("failed", f"{text} {_enlarge(max(_window(patient) or 0, need.ample))}")
+        return _finding("failed", f"{text} {_enlarge(max(_window(probe) or 0, need.ample))}")
     return _finding("ok", f"The server read all of a prompt of {read:,} tokens.")
 
 
-def _by_recall(patient: Patient, tokens: int, need: Appetite) -> Finding:
+def _by_recall(probe: Probe, tokens: int, need: ContextNeed) -> Finding:
     """Without counts, a cut shows only in what the model can no longer repeat."""
 
     def recalls(lines: int) -> bool:
         numbers = [str(secrets.randbelow(9000) + 1000) for _ in range(2)]
         text = (_LINE * (lines // 2)).join([*(f"Remember {n}.\n" for n in numbers), ""])
-        reply = patient.ask([user(f"{text}Which two numbers were you to remember?")], [])
+        reply = probe.ask([user(f"{text}Which two numbers were you to remember?")], [])
         return all(number in reply.text for number in numbers)
 
     if not recalls(0):
@@ -100,8 +100,8 @@ def _prompt(lines: int) -> str:
     return f"{secrets.randbelow(900) + 100}\n{_LINE * lines}Say yes."
 
 
-def _window(patient: Patient) -> int | None:
-    sizes = (patient.model.context_window, patient.served.context_size)
+def _window(probe: Probe) -> int | None:
+    sizes = (probe.model.context_window, probe.served.context_size)
     return min(filter(None, sizes), default=None)
 
 

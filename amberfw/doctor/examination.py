@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from amberfw.config.run import RunConfig
 from amberfw.doctor import context, machine, tool_use
-from amberfw.doctor.appetite import Appetite, appetite
+from amberfw.doctor.context_need import ContextNeed, context_need
 from amberfw.doctor.findings import Finding
-from amberfw.doctor.patient import Patient, admitted
+from amberfw.doctor.probe import Probe, open_probe
 from amberfw.errors import AmberError
 from amberfw.model.chat import ContextOverflow, EndlessReply
 from amberfw.run.survey import survey
@@ -22,14 +22,14 @@ _MODEL_CHECKS = ("chat template", "tool call", "context", "long prompt")
 
 def examine(config: RunConfig, store: Callable[[], str], tell: Tell) -> None:
     """`store` says how the MLflow store is, or raises AmberError."""
-    backend = scenarios = need = patient = None
+    backend = scenarios = need = probe = None
     with _checking("sandbox", tell):
         backend = choose(config.sandbox)
         tell(machine.sandbox(backend))
     with _checking("suite", tell):
         found = survey(config)
         scenarios = found.scenarios
-        need = appetite(config, scenarios)
+        need = context_need(config, scenarios)
         text = f"{config.suite.label}: {count(len(scenarios), 'scenario')} loaded."
         text += f" This harness leaves out {len(found.left_out)} more." * bool(found.left_out)
         tell(Finding("suite", "ok", text))
@@ -46,31 +46,31 @@ def examine(config: RunConfig, store: Callable[[], str], tell: Tell) -> None:
             tell(Finding("MLflow store", "ok", store()))
     with ExitStack() as serving:
         with _checking("model server", tell):
-            patient = serving.enter_context(admitted(config.model))
-        if patient:
-            _examine_model(patient, need, _labelled(tell) if patient.fake else tell)
+            probe = serving.enter_context(open_probe(config.model))
+        if probe:
+            _examine_model(probe, need, _labelled(tell) if probe.fake else tell)
         else:
             for subject in _MODEL_CHECKS:
                 tell(Finding(subject, "skipped", "This needs the model server."))
         with _checking("harness", tell):
-            tell(machine.harness(config, patient.model if patient else None))
+            tell(machine.harness(config, probe.model if probe else None))
     tell(machine.other_agents(config.harness.label))
 
 
-def _examine_model(patient: Patient, need: Appetite | None, tell: Tell) -> None:
-    served = patient.served
+def _examine_model(probe: Probe, need: ContextNeed | None, tell: Tell) -> None:
+    served = probe.served
     facts = ", ".join(filter(None, [served.id, served.quantisation, served.build]))
-    tell(Finding("model server", "ok", f"{patient.model.base_url} serves {facts}."))
+    tell(Finding("model server", "ok", f"{probe.model.base_url} serves {facts}."))
     for subject, check in {
         "chat template": tool_use.template,
         "tool call": tool_use.tool_call,
     }.items():
         with _checking(subject, tell):
-            tell(check(patient))
+            tell(check(probe))
     for subject, measure in {"context": context.size, "long prompt": context.long_prompt}.items():
         with _checking(subject, tell):
             lacking = Finding(subject, "skipped", "This needs the suite.")
-            tell(measure(patient, need) if need else lacking)
+            tell(measure(probe, need) if need else lacking)
 
 
 def _labelled(tell: Tell) -> Tell:

@@ -3,7 +3,7 @@
 import secrets
 
 from amberfw.doctor.findings import Finding
-from amberfw.doctor.patient import Patient, user
+from amberfw.doctor.probe import Probe, user
 from amberfw.harness.conversation import Conversation
 from amberfw.harness.tools.base import definition
 from amberfw.harness.tools.files import Read
@@ -20,15 +20,15 @@ _TEMPLATE_FIX = (
 )
 
 
-def template(patient: Patient) -> Finding:
+def template(probe: Probe) -> Finding:
     """What the server says of its template, or else whether tools make the prompt longer."""
-    if patient.served.supports_tools is False:
+    if probe.served.supports_tools is False:
         text = f"It has no place for tools, so the model never sees them. {_TEMPLATE_FIX}"
         return Finding("chat template", "failed", text)
     # Openings that differ, since some servers do not count what they have cached.
-    bare, armed = patient.count("A. Hello.", []), patient.count("B. Hello.", TOOLS)
+    bare, armed = probe.count("A. Hello.", []), probe.count("B. Hello.", TOOLS)
     if bare is None or armed is None:
-        if patient.served.supports_tools:
+        if probe.served.supports_tools:
             return Finding("chat template", "ok", "The server says that it shows tools.")
         return Finding("chat template", "skipped", "The server reports no token counts.")
     if armed - bare < _FEWEST_TOOL_TOKENS:
@@ -37,13 +37,13 @@ def template(patient: Patient) -> Finding:
     return Finding("chat template", "ok", f"It shows tools: one adds {armed - bare} tokens.")
 
 
-def tool_call(patient: Patient) -> Finding:
+def tool_call(probe: Probe) -> Finding:
     conversation = Conversation("You work through tools.", resend_reasoning=True)
     conversation.messages.append(user(f"Call the read tool on {_FILE}, and tell me the codeword."))
-    reply = patient.ask(conversation.messages, TOOLS, fake_does=step("read", path=_FILE))
+    reply = probe.ask(conversation.messages, TOOLS, fake_does=step("read", path=_FILE))
     if not reply.calls and reply.finish_reason == "length":
         return _failed(
-            f"The reply was cut at {patient.model.max_tokens:,} tokens, before any call. Raise "
+            f"The reply was cut at {probe.model.max_tokens:,} tokens, before any call. Raise "
             "model.max_tokens or, if the model rambles, check its chat template."
         )
     if not reply.calls:
@@ -64,7 +64,7 @@ def tool_call(patient: Patient) -> Finding:
     for made in reply.calls:
         conversation.add_result(made.id, f"The codeword is {codeword}.")
     quote = step("answer", text="", quote_last_result=True)
-    answer = patient.ask(conversation.messages, TOOLS, fake_does=quote)
+    answer = probe.ask(conversation.messages, TOOLS, fake_does=quote)
     if codeword not in answer.text + answer.reasoning:
         text = (
             "The model made the call, but its next reply did not use the result. If it never "

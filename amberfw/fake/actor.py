@@ -7,8 +7,8 @@ from dataclasses import replace
 from random import Random
 
 from amberfw.config.faults import ToolFault
+from amberfw.fake.calls import call_for
 from amberfw.fake.completion import block_is_wanted, completion_block
-from amberfw.fake.dialects import call_for
 from amberfw.fake.profiles import Profile
 from amberfw.fake.routes import a_check, choose_route, rest_of
 from amberfw.fake.speech import Heard, Said

@@ -11,7 +11,7 @@ from socketserver import TCPServer
 from typing import Any
 
 from amberfw.fake.actor import Actor
-from amberfw.fake.dialects import converse
+from amberfw.fake.calls import converse
 from amberfw.fake.wire import chat
 from amberfw.fake.wire.foreign import Foreign
 from amberfw.model.protocols.messages import Messages

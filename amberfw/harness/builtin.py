@@ -11,7 +11,7 @@ from amberfw.config.model import ModelConfig
 from amberfw.errors import UsageError
 from amberfw.harness.base import HardStop, Task
 from amberfw.harness.components import build_all
-from amberfw.harness.line import ModelLine
+from amberfw.harness.limited_model import LimitedModel
 from amberfw.harness.loop import Agent, Shared
 from amberfw.harness.toolbox import Toolbox
 from amberfw.harness.tools.base import Tool
@@ -80,17 +80,17 @@ class BuiltinAttempt:
             )
         )
         hooks = Hooks(task.kit, sandbox, log)
-        model = ModelLine(self._harness.client(task.model), config, task, log)
+        model = LimitedModel(self._harness.client(task.model), config, task, log)
         toolbox = Toolbox(hooks, task.faults, log)
         self._shared = Shared(config, sandbox, model, toolbox, hooks, log, self._delegate)
         agent = self._agent(MAIN_AGENT, "system", self._harness.tools())
         agent.tell("kit", hooks.session_start().text)
         for prompt in task.turns:
-            verdict = hooks.user_prompt(prompt)
-            if verdict.blocked:
-                raise HardStop("harness_error", f"a hook blocked the prompt: {verdict.text}")
+            decision = hooks.user_prompt(prompt)
+            if decision.blocked:
+                raise HardStop("harness_error", f"a hook blocked the prompt: {decision.text}")
             agent.tell("user", prompt)
-            agent.tell("kit", verdict.text)
+            agent.tell("kit", decision.text)
             agent.work(StopGate(hooks))
 
     def _delegate(self, task: str) -> str:
@@ -112,9 +112,9 @@ class StopGate:
         self._hooks, self._objected = hooks, False
 
     def __call__(self, answer: str) -> str | None:
-        verdict = self._hooks.stop(answer, again=self._objected)
-        self._objected |= verdict.blocked
-        return (verdict.text or "A hook asks you to go on.") if verdict.blocked else None
+        decision = self._hooks.stop(answer, again=self._objected)
+        self._objected |= decision.blocked
+        return (decision.text or "A hook asks you to go on.") if decision.blocked else None
 
 
 def _template(name: str, text: str) -> Template:

@@ -9,7 +9,7 @@ from amberfw.harness.base import HardStop
 from amberfw.harness.components import build_all
 from amberfw.harness.conversation import Conversation
 from amberfw.harness.disciplines import Step
-from amberfw.harness.line import ModelLine
+from amberfw.harness.limited_model import LimitedModel
 from amberfw.harness.toolbox import Toolbox
 from amberfw.harness.tools.base import Context, Tool, definition
 from amberfw.kit.hooks import Hooks
@@ -28,7 +28,7 @@ class Shared:
 
     config: BuiltinConfig
     sandbox: Sandbox
-    model: ModelLine
+    model: LimitedModel
     toolbox: Toolbox
     hooks: Hooks
     log: Recorder

@@ -50,18 +50,18 @@ class Toolbox:
     ) -> dict[str, Any]:
         if problem := _problem(call, tools):
             return {"status": "malformed", "output": f"{NOT_RUN} {problem}"}
-        verdict = self._hooks.before_tool(event)
-        if verdict.blocked:
-            return {"status": "denied", "output": f"A hook denied this call. {verdict.text}"}
-        if verdict.arguments is not None:
-            rewritten = replace(call, arguments=verdict.arguments)
+        decision = self._hooks.before_tool(event)
+        if decision.blocked:
+            return {"status": "denied", "output": f"A hook denied this call. {decision.text}"}
+        if decision.arguments is not None:
+            rewritten = replace(call, arguments=decision.arguments)
             call = call if _problem(rewritten, tools) else rewritten
         if fault := self._due_fault(event):
             return {"status": "failed", "output": fault.message, "injected": True}
         output = _run(tools[call.name], call, context)
         return {
             "status": "failed" if output.failed else "ok",
-            "output": "\n\n".join(filter(None, [output.text, verdict.text])),
+            "output": "\n\n".join(filter(None, [output.text, decision.text])),
             "exit_code": output.exit_code,
         }
 

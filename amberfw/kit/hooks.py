@@ -12,7 +12,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from amberfw.documents import Json
-from amberfw.kit import dialect
+from amberfw.kit import claude_terms
 from amberfw.kit.base import StagedKit
 from amberfw.kit.plugin import HOOKS, Group, Handler, HookFile, as_pattern
 from amberfw.kit.replies import HookReply, read_reply
@@ -56,9 +56,9 @@ class Hooks:
     def after_tool(self, call: ToolCall, result: ToolResult) -> HookResult:
         if not self._groups or result.status in ("denied", "malformed"):
             return HookResult()
-        if dialect.failed(result):
+        if claude_terms.failed(result):
             return self._fire_for(call, "PostToolUseFailure", {"error": result.output})
-        response = dialect.response_of(call, result, self._sandbox.root)
+        response = claude_terms.response_of(call, result, self._sandbox.root)
         return self._fire_for(call, "PostToolUse", {"tool_response": response})
 
     def stop(self, answer: str, *, again: bool) -> HookResult:
@@ -73,13 +73,13 @@ class Hooks:
     def _fire_for(self, call: ToolCall, event: str, fields: Json) -> HookResult:
         if event not in self._groups:
             return HookResult()
-        names = dialect.names_of(call)
-        given = dialect.input_of(call, self._sandbox.root)
+        names = claude_terms.names_of(call)
+        given = claude_terms.input_of(call, self._sandbox.root)
         about = {"tool_name": names[0], "tool_input": given, "tool_use_id": call.id}
         result = self._fire(event, about | fields, names, call.agent)
         if result.arguments is None:
             return result
-        return HookResult(False, result.text, dialect.arguments_from(call, result.arguments))
+        return HookResult(False, result.text, claude_terms.arguments_from(call, result.arguments))
 
     def _fire(
         self, event: str, fields: Json, names: Sequence[str] = (), agent: str = MAIN_AGENT
@@ -124,7 +124,7 @@ class Hooks:
         """The fields that every hook gets. The transcript is brought up to date for them."""
         path = f"{self._data}/transcript.jsonl"
         with contextlib.suppress(FileError):  # the agent may have spoilt its home
-            transcript = dialect.transcript_of(self._log.events, self._sandbox.root)
+            transcript = claude_terms.transcript_of(self._log.events, self._sandbox.root)
             self._sandbox.write(path, transcript.encode())
         return {
             "session_id": self._session,

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 from amberfw.documents import Json
-from amberfw.model import dialects
+from amberfw.model import text_calls
 from amberfw.model.calls import malformed
 from amberfw.model.chat import Call, Completion
-from amberfw.model.dialects import Found, Schemas
+from amberfw.model.text_calls import Found, Schemas
 
 MAX_CANDIDATES = 1000  # keeps a reply that is all braces from taking quadratic time
 
@@ -23,10 +23,10 @@ _CANDIDATE = re.compile(
     re.VERBOSE,
 )
 _READERS = {
-    "json": dialects.read_json,
-    "xml": dialects.read_xml,
-    "gemma": dialects.read_gemma,
-    "python": dialects.read_python,
+    "json": text_calls.read_json,
+    "xml": text_calls.read_xml,
+    "gemma": text_calls.read_gemma,
+    "python": text_calls.read_python,
 }
 _END_TAG = r"</tool_call>|<tool_call\|>|<end_function_call>"
 _CLOSING = re.compile(rf"(\s*```(?!\w))?(\s*(?:{_END_TAG}))?")
@@ -82,7 +82,7 @@ def _read_bare(candidate: re.Match[str], schemas: Schemas, cut: bool, after: int
     before = text[max(after, text.rfind("\n", after, start) + 1) : start].strip(" \t,;")
     stands_alone = candidate["fence"] or not before
     try:
-        value, end = dialects.json_at(text, start)
+        value, end = text_calls.json_at(text, start)
     except (ValueError, RecursionError) as error:
         head = _BARE_HEAD.match(text, start)
         if stands_alone and head and head[1] in schemas:
@@ -90,13 +90,13 @@ def _read_bare(candidate: re.Match[str], schemas: Schemas, cut: bool, after: int
         # Skip what did parse: a call inside broken JSON is data.
         return [], start + max(getattr(error, "pos", 1), 1)
     try:
-        entries = dialects.json_entries(value)
+        entries = text_calls.json_entries(value)
     except ValueError:
         return [], end
     in_code = not candidate["fence"] and text.count("```", after, start) % 2 == 1
     ends_line = candidate["fence"] or _LINE_END.match(text, end)
     ends_reply = not text[end:].strip() and before.endswith((":", ".", "!", ">"))
     placed = (stands_alone and ends_line) or ends_reply
-    if placed and not in_code and all(dialects.is_plainly_a_call(e, schemas) for e in entries):
-        return [dialects.json_call(entry) for entry in entries], end
+    if placed and not in_code and all(text_calls.is_plainly_a_call(e, schemas) for e in entries):
+        return [text_calls.json_call(entry) for entry in entries], end
     return [], end

@@ -9,12 +9,12 @@ from typing import Protocol
 
 from amberfw.config.model import DEFAULT_BASE_URL, ModelConfig
 from amberfw.errors import AmberError, RigError, UsageError
+from amberfw.model.gpu_lock import gpu_lock
 from amberfw.model.inquiry import POLL_SECONDS, Inquiry
-from amberfw.model.launch import StartedServer
+from amberfw.model.llama_server import StartedServer
 from amberfw.model.naming import active_preset
 from amberfw.model.preflight import inspect_server
 from amberfw.model.router import RoutedModel
-from amberfw.model.turns import turn
 from amberfw.resources import ROOT
 
 RETURN_SECONDS = 5.0
@@ -66,7 +66,7 @@ def serve(model: ModelConfig, say: Callable[[str], None] = _to_stderr) -> Iterat
         yield ExternalServer(model)
         return
     lock = model.server.lock
-    with turn(lock, say) if lock else contextlib.nullcontext():
+    with gpu_lock(lock, say) if lock else contextlib.nullcontext():
         try:
             server.start()
             yield server

@@ -30,7 +30,7 @@ def sweep_run(connection: Connection, info: RunInfo) -> "Run":
 
 def sync_sweep(connection: Connection, path: Path) -> None:
     """Bring up to date the parent of the run in `path`, from all the runs of its sweep."""
-    from amberfw.tracking.findings import log_findings
+    from amberfw.tracking.sweep_artifacts import log_findings
 
     info, home = RunFolder(path).info(), sweep_folder(path)
     plan = read_plan(home) if home else None

@@ -53,7 +53,7 @@ class Worker:
     def _start(self) -> "subprocess.Popen[bytes]":
         self._process = subprocess.Popen(
             # -P: a file called mlflow.py or queue.py in the user's folder is not ours to run
-            [sys.executable, "-P", "-m", "amberfw.tracking.serve_orders"],
+            [sys.executable, "-P", "-m", "amberfw.tracking.worker_main"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -15,7 +15,7 @@ from amberfw.errors import RigError, UsageError
 from amberfw.model.chat import ContextOverflow, ServerError
 from amberfw.model.client import ChatClient
 from amberfw.model.inquiry import Inquiry
-from amberfw.model.launch import INSTALLED
+from amberfw.model.llama_server import INSTALLED
 from amberfw.model.preflight import inspect_server
 from amberfw.model.serving import ExternalServer, serve
 from amberfw.resources import ROOT

@@ -81,7 +81,7 @@ def test_a_tracker_that_is_never_closed_still_says_what_is_missing(no_store, tmp
 def test_the_worker_ends_when_amberfw_is_killed(no_store):
     def workers():
         children = psutil.Process(run.pid).children()
-        return [c for c in children if "amberfw.tracking.serve_orders" in _command_of(c)]
+        return [c for c in children if "amberfw.tracking.worker_main" in _command_of(c)]
 
     with subprocess.Popen([*AMBERFW, *ONE_TRIAL], stdout=subprocess.DEVNULL) as run:
         try:

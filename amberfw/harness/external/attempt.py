@@ -6,9 +6,9 @@ import time
 from amberfw.config.external import ExternalConfig
 from amberfw.errors import RigError
 from amberfw.harness.base import HardStop, Task
+from amberfw.harness.external.environment import environment_for
 from amberfw.harness.external.install import SHOW_IT, Install
 from amberfw.harness.external.kits import Delivery
-from amberfw.harness.external.setting import setting_for
 from amberfw.harness.proxy.ledger import Ledger
 from amberfw.harness.proxy.server import Proxy
 from amberfw.sandbox.base import COULD_NOT_RUN, Access, Completed, FileError, Sandbox
@@ -44,16 +44,16 @@ class ExternalAttempt:
 
     def _move_in(self) -> tuple[dict[str, str], Delivery]:
         config, sandbox, proxy = self._config, self._sandbox, self._proxy
-        setting = setting_for(
+        environment = environment_for(
             config, self._task.model, home=sandbox.home, root_url=proxy.root_url, key=proxy.key
         )
         try:
-            for path, text in setting.files.items():
+            for path, text in environment.files.items():
                 sandbox.write(path, text.encode())
             kit = Delivery(config.kit, self._task.kit, sandbox, self._log)
         except FileError as error:
             raise RigError(f"The agent's home could not be set up. {error}") from error
-        return setting.env | kit.env | self._install.env, kit
+        return environment.env | kit.env | self._install.env, kit
 
     def _turn(self, number: int, prompt: str, env: dict[str, str], kit: Delivery) -> None:
         config = self._config

@@ -11,8 +11,8 @@ from amberfw.config.sandbox import SandboxConfig
 from amberfw.errors import AmberError, UsageError
 from amberfw.harness.base import Task
 from amberfw.harness.external.attempt import ExternalAttempt
+from amberfw.harness.external.environment import environment_for
 from amberfw.harness.external.install import SHOW_IT, Install, check_first_word, locate
-from amberfw.harness.external.setting import setting_for
 from amberfw.harness.proxy.server import Proxy
 from amberfw.harness.proxy.upstream import Upstream, require
 from amberfw.model.protocols import WIRES
@@ -36,7 +36,7 @@ class ExternalHarness:
     def preflight(self, model: ModelConfig) -> str | None:
         config = self.config
         check_first_word(config, self._install)
-        setting_for(config, model, home="", root_url="", key="")  # which tries the templates
+        environment_for(config, model, home="", root_url="", key="")  # which tries the templates
         if config.protocol:
             require(WIRES[config.protocol], model, config.label)
         if config.version:
@@ -72,12 +72,12 @@ class ExternalHarness:
             scratch_folder() as workspace,
             closing(_backend().open(workspace, Access(read_only=install.visible))) as sandbox,
         ):
-            setting = setting_for(
+            environment = environment_for(
                 config, model, home=sandbox.home, root_url="http://127.0.0.1:9", key="none"
             )
-            for path, text in setting.files.items():
+            for path, text in environment.files.items():
                 sandbox.write(path, text.encode())
-            env = setting.env | install.env
+            env = environment.env | install.env
             try:
                 done = sandbox.run(install.line(line), timeout=VERSION_SECONDS, env=env)
             except LimitExceeded as error:

@@ -27,10 +27,10 @@ class Delivery:
 
     def prompt(self, text: str, *, first: bool) -> str:
         opening = self._hooks.session_start().text if first else ""
-        verdict = self._hooks.user_prompt(text)
-        if verdict.blocked:
-            raise HardStop("harness_error", f"a hook blocked the prompt: {verdict.text}")
-        return "\n\n".join(filter(None, [opening, verdict.text, text]))
+        decision = self._hooks.user_prompt(text)
+        if decision.blocked:
+            raise HardStop("harness_error", f"a hook blocked the prompt: {decision.text}")
+        return "\n\n".join(filter(None, [opening, decision.text, text]))
 
 
 def _empty_plugin(sandbox: Sandbox) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from amberfw.config.external import ExternalConfig
 from amberfw.documents import Json
 from amberfw.harness.base import HardStop, Task
-from amberfw.harness.proxy.spoiling import ToolSpoiler
+from amberfw.harness.proxy.tool_faults import ToolSpoiler
 from amberfw.harness.proxy.transcript import Transcript
 from amberfw.model.calls import whole
 from amberfw.model.chat import Completion, ServerError

@@ -3,13 +3,13 @@
 import re
 import shlex
 
-from amberfw.config.external import ToolRule, Wording
+from amberfw.config.external import KindRule, Wording
 from amberfw.model.chat import Call
 from amberfw.sandbox.base import COULD_NOT_RUN
 from amberfw.trajectory.events import ToolCall, ToolResult
 
 
-def rule_for(call: Call, rules: list[ToolRule]) -> ToolRule | None:
+def rule_for(call: Call, rules: list[KindRule]) -> KindRule | None:
     for rule in rules:
         named = call.name.lower() in map(str.lower, rule.names)
         if named and (not rule.when or any(re.search(rule.when, text) for text in _texts(call))):
@@ -17,8 +17,8 @@ def rule_for(call: Call, rules: list[ToolRule]) -> ToolRule | None:
     return None
 
 
-def as_event(call: Call, rule: ToolRule | None, id: str, agent: str) -> ToolCall:
-    rule = rule or ToolRule(names=[], kind="other")
+def as_event(call: Call, rule: KindRule | None, id: str, agent: str) -> ToolCall:
+    rule = rule or KindRule(names=[], kind="other")
     given = call.arguments
     paths = [given[name] for name in rule.paths if isinstance(given.get(name), str)]
     if rule.paths_in_text:

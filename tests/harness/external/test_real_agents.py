@@ -9,7 +9,7 @@ import pytest
 from amberfw.config.compose import compose_config
 from amberfw.config.faults import ModelFault, ToolFault
 from amberfw.config.kit import KitConfig
-from amberfw.fake.dialects import call_for, converse
+from amberfw.fake.calls import call_for, converse
 from amberfw.fake.server import WIRES
 from amberfw.fake.speech import Said
 from amberfw.kit.load import load_kit

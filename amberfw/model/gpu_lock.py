@@ -18,7 +18,7 @@ def lock_file(name: str) -> Path:
 
 
 @contextlib.contextmanager
-def turn(name: str, say: Callable[[str], None]) -> Iterator[None]:
+def gpu_lock(name: str, say: Callable[[str], None]) -> Iterator[None]:
     """Waits for the lock of this name. The system frees it however its holder ends."""
     path = lock_file(name)
     try:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from amberfw.fake.dialects import call_for, converse
+from amberfw.fake.calls import call_for, converse
 from amberfw.fake.speech import Heard, Said
 from amberfw.scenario.solutions import step
 

@@ -20,8 +20,8 @@ WANDERING = 3  # a real agent looks around, reasons and errs; a reference does n
 
 
 @dataclass(frozen=True)
-class Appetite:
-    scenario: str  # the hungriest
+class ContextNeed:
+    scenario: str  # the one that needs most
     least: int  # tokens in which its reference solution fits
     is_whole: bool  # the harness's own prompt and tools are counted
 
@@ -31,14 +31,14 @@ class Appetite:
         return 1 << (WANDERING * self.least - 1).bit_length()
 
 
-def appetite(config: RunConfig, scenarios: Sequence[Scenario]) -> Appetite:
+def context_need(config: RunConfig, scenarios: Sequence[Scenario]) -> ContextNeed:
     chars, id = max((sum(_sizes(config, one)), one.id) for one in scenarios)
     if not isinstance(harness := config.harness, BuiltinConfig):
-        return Appetite(id, chars // CHARS_PER_TOKEN + 1, is_whole=False)
+        return ContextNeed(id, chars // CHARS_PER_TOKEN + 1, is_whole=False)
     with closing(BuiltinHarness(harness)) as built:
         tools = [definition(name, type(tool)) for name, tool in built.tools().items()]
     chars += len(harness.prompts.system) + len(json.dumps(tools))
-    return Appetite(id, chars // CHARS_PER_TOKEN, is_whole=True)
+    return ContextNeed(id, chars // CHARS_PER_TOKEN, is_whole=True)
 
 
 def _sizes(config: RunConfig, scenario: Scenario) -> Iterator[int]:

@@ -11,14 +11,14 @@ from amberfw.errors import UsageError
 
 
 @dataclass(frozen=True)
-class Setting:
+class Environment:
     env: dict[str, str]
     files: dict[str, str]  # by absolute path
 
 
-def setting_for(
+def environment_for(
     config: ExternalConfig, model: ModelConfig, *, home: str, root_url: str, key: str
-) -> Setting:
+) -> Environment:
     values = {
         "base_url": f"{root_url}/v1",
         "home": home,
@@ -50,7 +50,7 @@ def setting_for(
         "AMBERFW_MODEL": model.name,
     } | {name: render(f"env.{name}", text) for name, text in config.env.items()}
     files = {f"{home}/{path}": render(f"files.{path}", text) for path, text in config.files.items()}
-    return Setting({name: value for name, value in env.items() if value}, files)
+    return Environment({name: value for name, value in env.items() if value}, files)
 
 
 @cache

@@ -14,7 +14,7 @@ from amberfw.trajectory.events import Compaction, Fault, Reply, Retry
 from amberfw.trajectory.log import Recorder
 
 
-class ModelLine:
+class LimitedModel:
     """One per trial: a sub-agent's steps and tokens count against the same limits."""
 
     def __init__(

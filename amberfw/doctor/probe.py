@@ -1,4 +1,4 @@
-"""The model under examination, real or fake."""
+"""Putting single questions to the model, real or fake."""
 
 import time
 from collections.abc import Iterator, Mapping
@@ -21,7 +21,7 @@ from amberfw.scenario.solutions import Step, step
 
 
 @dataclass(frozen=True)
-class Patient:
+class Probe:
     model: ModelConfig  # with the address and the name that really apply
     served: ServedModel
     fake: FakeServer | None
@@ -57,7 +57,7 @@ def user(text: str) -> Json:
 
 
 @contextmanager
-def admitted(model: ModelConfig) -> Iterator[Patient]:
+def open_probe(model: ModelConfig) -> Iterator[Probe]:
     """Served as it would be for a run."""
     with ExitStack() as stack:
         fake = stack.enter_context(fake_server()) if model.fake else None
@@ -65,4 +65,4 @@ def admitted(model: ModelConfig) -> Iterator[Patient]:
             model = model.model_copy(update={"base_url": fake.base_url})
         model = stack.enter_context(serve(model)).model
         served = inspect_server(model, needs_tools=False)
-        yield Patient(model.model_copy(update={"name": served.id or model.name}), served, fake)
+        yield Probe(model.model_copy(update={"name": served.id or model.name}), served, fake)
