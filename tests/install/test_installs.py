@@ -13,7 +13,7 @@ import pytest
 from amberfw.resources import ROOT, SCENARIOS
 from amberfw.results.folder import find_runs
 from amberfw.scenario.load import load_suite
-from tests.support.sandboxes import eventually
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.live
 

@@ -19,7 +19,8 @@ from amberfw.model.llama_server import INSTALLED
 from amberfw.model.preflight import inspect_server
 from amberfw.model.serving import ExternalServer, serve
 from amberfw.resources import ROOT
-from tests.support.models import HELLO, ask, eventually, preset
+from tests.support.models import HELLO, ask, preset
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.live
 

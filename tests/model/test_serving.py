@@ -14,8 +14,8 @@ from amberfw.config.model import DEFAULT_BASE_URL, ModelConfig
 from amberfw.errors import RigError, UsageError
 from amberfw.model.gpu_lock import lock_file
 from amberfw.model.serving import file_to_start, serve
-from tests.support.models import eventually
 from tests.support.scripted_server import ScriptedServer
+from tests.support.waiting import eventually
 
 STAND_IN = Path(__file__).with_name("stand_in_server.py")
 

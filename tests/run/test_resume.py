@@ -14,10 +14,10 @@ import pytest
 
 from amberfw.results.folder import RunFolder
 from amberfw.run.lock import claimed
-from tests.support.models import eventually
 from tests.support.sweeps import at, whole
 from tests.support.sweeps import desk as desk
 from tests.support.trials import endpoint, says, write_scenario
+from tests.support.waiting import eventually
 
 RIGHT = says("Answer: 42")
 

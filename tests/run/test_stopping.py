@@ -8,10 +8,10 @@ from amberfw.config.model import Price
 from amberfw.config.run import BudgetConfig
 from amberfw.run.budget import Budget
 from amberfw.trajectory.events import Message, Reply
-from tests.support.models import eventually
 from tests.support.sweeps import at, whole
 from tests.support.sweeps import desk as desk
 from tests.support.trials import endpoint, says, write_scenario
+from tests.support.waiting import eventually
 
 RIGHT = says("Answer: 42", prompt_tokens=95)  # and 5 written
 BROKEN = {"status": 500, "json": {"error": {"message": "the GPU fell off the bus"}}}

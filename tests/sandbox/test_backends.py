@@ -13,7 +13,8 @@ from amberfw.sandbox import landlock, seatbelt
 from amberfw.sandbox.backends import choose
 from amberfw.sandbox.base import Access
 from amberfw.sandbox.confinement import Site, in_place
-from tests.support.sandboxes import backend, eventually
+from tests.support.sandboxes import backend
+from tests.support.waiting import eventually
 
 
 @pytest.fixture

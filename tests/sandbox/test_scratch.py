@@ -6,7 +6,8 @@ import pytest
 
 from amberfw import resources
 from amberfw.sandbox.scratch import scratch_folder
-from tests.support.sandboxes import CONFINING, backend, eventually, running, unique_sleep
+from tests.support.sandboxes import CONFINING, backend, running, unique_sleep
+from tests.support.waiting import eventually
 
 
 def python(code, temporary, *arguments):

@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from amberfw.sandbox.base import Closed, Completed, FileError, NoSuchProcess
-from tests.support.sandboxes import CONFINING, eventually, running, unique_sleep
+from tests.support.sandboxes import CONFINING, running, unique_sleep
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.parametrize("name", [*CONFINING, "none"])
 

@@ -7,7 +7,8 @@ import pytest
 
 from amberfw.sandbox import session
 from amberfw.sandbox.base import Completed, LimitExceeded
-from tests.support.sandboxes import eventually, running, unique_sleep
+from tests.support.sandboxes import running, unique_sleep
+from tests.support.waiting import eventually
 
 CAPS = {"memory_mb": 96, "processes": 24, "disk_mb": 8, "output_mb": 1}
 HOLD = "import time; time.sleep(100)"

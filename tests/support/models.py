@@ -35,10 +35,3 @@ def preset(name, /, *overrides):
     with initialize_config_dir(str(CONF), version_base=None):
         composed = compose(overrides=[f"+model={name}", *overrides])
     return ModelConfig(**OmegaConf.to_container(composed.model, resolve=True))
-
-
-def eventually(condition):
-    give_up = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < give_up, "it never happened"
-        time.sleep(0.02)

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import secrets
-import time
 
 import psutil
 import pytest
@@ -35,10 +34,3 @@ def running(command):
             if process.cmdline() == command.split():
                 found.append(process.pid)
     return found
-
-
-def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)

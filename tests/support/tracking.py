@@ -4,12 +4,14 @@ import re
 import signal
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from tests.support.waiting import eventually
+
 AMBERFW = [sys.executable, "-m", "amberfw"]
+until = partial(eventually, seconds=300, pause=0.1)  # MLflow is slow to start
 
 
 def runs_in(connection):
@@ -26,14 +28,6 @@ def artifact(connection, run, name):
 
 def amberfw(*words):
     return subprocess.run([*AMBERFW, *words], capture_output=True, text=True)
-
-
-def until(condition, seconds=300):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.1)
-    return value
 
 
 @contextmanager

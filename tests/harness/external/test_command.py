@@ -14,8 +14,9 @@ from amberfw.kit.stage import stage
 from amberfw.model.chat import ServerError
 from amberfw.trajectory.events import Message, Note, Reply
 from tests.support.agents import config_of, model_server, play, says
-from tests.support.sandboxes import backend, eventually, running, unique_sleep
+from tests.support.sandboxes import backend, running, unique_sleep
 from tests.support.scripted_server import ScriptedServer
+from tests.support.waiting import eventually
 
 CURL = """curl -s "$OPENAI_BASE_URL/chat/completions" -d '{"messages": [{"role": "user", "content": "Hi"}]}'"""  # noqa: E501
 WITH_PROMPT = (

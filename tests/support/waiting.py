@@ -1,0 +1,12 @@
+"""Waiting for what another thread or process does, at any speed."""
+
+import time
+
+
+def eventually(condition, seconds=60, pause=0.02):
+    """The condition's value, once it is true."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(pause)
+    return value
