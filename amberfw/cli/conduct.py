@@ -100,18 +100,10 @@ def attended(config: RunConfig, *others: Observer) -> Iterator[Audience]:
 
 
 def _compare(sweep: Sweep) -> None:
-    """Each job against its baseline where it has one, and otherwise all against all."""
     from amberfw.cli.verbs.compare import print_sweep
 
-    present = {run.path for run in sweep.runs()}
-    groups: dict[Path | None, list[Path]] = {}
-    for job in sorted(sweep.jobs, key=lambda job: (len(str(job.folder)), job.folder)):
-        if job.folder in present and job.baseline in (None, *present):
-            groups.setdefault(job.baseline, []).append(job.folder)
-    if len(groups) > 1:
-        groups.pop(None, None)  # the baselines themselves
-    for baseline, folders in groups.items():
-        print_sweep(folders, baseline)
+    baselines = {job.folder: job.baseline for job in sweep.jobs if job.baseline}
+    print_sweep([run.path for run in sweep.runs()], baselines)
 
 
 @contextmanager

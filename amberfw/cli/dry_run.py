@@ -3,11 +3,9 @@
 from datetime import timedelta
 from pathlib import Path
 
-from rich import box
-from rich.table import Table
-
 from amberfw.cli.console import out, say
 from amberfw.cli.failures import shared_by
+from amberfw.report.terminal.tables import new_table
 from amberfw.run import ledger
 from amberfw.run.forecast import History
 from amberfw.run.job import Job
@@ -25,8 +23,7 @@ def print_run_plan(job: Job, resume: bool) -> None:
 def print_plan(sweep: Sweep) -> None:
     history = History([Path("outputs"), sweep.folder.parent])
     shared = shared_by([job.overrides for job in sweep.jobs])
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    table.add_column("job", overflow="fold")
+    table = new_table("job")
     for heading in ("trials", "loads", "expected"):
         table.add_column(heading, justify="right", no_wrap=True)
     loaded, loads, times = None, 0, []

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from amberfw.cli.console import out, say
 from amberfw.cli.tally import Tally
-from amberfw.report.run_table import FAKE_NOTICE, print_run, result_word
+from amberfw.report.terminal.run import FAKE_NOTICE, print_run, result_word
 from amberfw.results.folder import RunFolder
 from amberfw.results.records import RunInfo, Summary, TrialRecord
 from amberfw.run.observer import Observer

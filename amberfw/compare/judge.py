@@ -1,6 +1,6 @@
 """From run folders to the kind of comparison that fits them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from amberfw.compare.pair import against, compare
@@ -15,6 +15,20 @@ def judge(runs: Sequence[Run], baseline: Run | None, *, common: bool) -> Result:
     if baseline:
         return against(baseline, runs, common=common)
     return compare(*runs, common=common) if len(runs) == 2 else rank(runs, common=common)
+
+
+def judge_sweep(folders: Sequence[Path], baselines: Mapping[Path, Path]) -> Iterator[Result]:
+    """Each run against its baseline where it has one, and otherwise all against all."""
+    groups: dict[Path | None, list[Path]] = {}
+    for folder in sorted(folders, key=lambda path: (len(str(path)), path)):  # 2 before 10
+        if (baseline := baselines.get(folder)) is None or baseline in folders:
+            groups.setdefault(baseline, []).append(folder)
+    if len(groups) > 1:
+        groups.pop(None, None)  # the baselines themselves
+    for baseline, group in groups.items():
+        runs, base = load_runs(group, baseline, as_sweep=True)
+        if len(runs) + (base is not None) > 1:
+            yield judge(runs, base, common=False)
 
 
 def load_runs(

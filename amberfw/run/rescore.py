@@ -6,13 +6,12 @@ import uuid
 from pathlib import Path
 
 import yaml
-from pydantic import ValidationError
 
 from amberfw.config.base import digest
 from amberfw.config.scoring import ScoringConfig
-from amberfw.errors import UsageError, explain
+from amberfw.documents import validated
 from amberfw.results.files import write_atomically
-from amberfw.results.folder import CONFIG, CONTROLS, TRIALS, RunFolder, TrialFolder
+from amberfw.results.folder import CONFIG, CONTROLS, TRIALS, RunFolder
 from amberfw.scenario.grading import Grading
 from amberfw.scoring.record import judge
 
@@ -28,7 +27,8 @@ def rescore(original: RunFolder, scoring: ScoringConfig, target: Path) -> RunFol
             for record in original.trials(name):
                 stored = original.trial(record.scenario, record.trial)
                 trajectory = stored.trajectory()
-                fields, grading = judge(trajectory, _grading(stored), scoring)
+                graded = validated(Grading, stored.grading(), stored.path / "checks.json")
+                fields, grading = judge(trajectory, graded, scoring)
                 copy = draft.trial(record.scenario, record.trial)
                 copy.write(trajectory, stored.diff(), grading.model_dump(mode="json"))
                 draft.add(record.model_copy(update=fields), name)
@@ -48,10 +48,3 @@ def rescore(original: RunFolder, scoring: ScoringConfig, target: Path) -> RunFol
     finally:
         shutil.rmtree(draft.path, ignore_errors=True)
     return RunFolder(target)
-
-
-def _grading(stored: TrialFolder) -> Grading:
-    try:
-        return Grading.model_validate(stored.grading())
-    except ValidationError as error:
-        raise UsageError(f"{stored.path / 'checks.json'}: {explain(error)}") from error

@@ -2,15 +2,14 @@
 
 import io
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from rich.console import Console, RenderableType
+from rich.console import Console
 
-from amberfw.compare.judge import Result, judge, load_runs
+from amberfw.compare.judge import Result, judge_sweep
 from amberfw.compare.records import FORMAT_VERSION, Against, Comparison
-from amberfw.report.verdict_rankings import render_against, render_ranking
-from amberfw.report.verdicts import render_comparison
+from amberfw.report.terminal.verdicts import render
 from amberfw.report.write import write_report
 from amberfw.results.folder import RunFolder
 from amberfw.tracking.connection import Connection
@@ -25,41 +24,27 @@ def log_findings(
     with tempfile.TemporaryDirectory(prefix="amberfw-report-") as folder:
         write_report(list(runs), Path(folder))
         connection.client.log_artifacts(parent, folder, "report")
-    results = _judge([run.path for run in runs], baselines)
+    results = list(judge_sweep([run.path for run in runs], baselines))
     if not results:
         return []
-    text, pairs = io.StringIO(), []
+    text = io.StringIO()
     console = Console(file=text, width=120, markup=False, emoji=False, color_system=None)
     for result in results:
-        pieces, compared = _parts(result)
-        pairs += compared
-        for piece in pieces:
+        for piece in render(result):
             console.print(piece)
     dumped = [result.model_dump(mode="json") for result in results]
     document = {"format_version": FORMAT_VERSION, "results": dumped}
     connection.client.log_dict(parent, document, "verdicts.json")
     connection.client.log_text(parent, text.getvalue(), "verdicts.txt")
+    pairs = [pair for result in results for pair in _pairs(result)]
     pairs.sort(key=lambda pair: pair.verdict not in ("a_better", "b_better"))
     sentences = [pair.sentence for pair in pairs] if len(pairs) <= MOST_SENTENCES else []
     return [*sentences, "The verdicts and their caveats are in the artifact verdicts.txt."]
 
 
-def _judge(folders: Sequence[Path], baselines: Mapping[Path, Path]) -> list[Result]:
-    """As the sweep's last lines do: each run against its baseline, or else all against all."""
-    groups: dict[Path | None, list[Path]] = {}
-    for folder in sorted(folders, key=lambda path: (len(str(path)), path)):
-        if (baseline := baselines.get(folder)) is None or baseline in folders:
-            groups.setdefault(baseline, []).append(folder)
-    if len(groups) > 1:
-        groups.pop(None, None)
-    loaded = [load_runs(group, baseline, as_sweep=True) for baseline, group in groups.items()]
-    return [judge(runs, base, common=False) for runs, base in loaded if base or len(runs) > 1]
-
-
-def _parts(result: Result) -> tuple[Iterable[RenderableType], list[Comparison]]:
+def _pairs(result: Result) -> list[Comparison]:
     if isinstance(result, Comparison):
-        return render_comparison(result), [result]
+        return [result]
     if isinstance(result, Against):
-        return render_against(result), result.comparisons
-    pairs = [pair for group in result.groups for pair in group.pairs]
-    return render_ranking(result), result.kit_effects or pairs
+        return result.comparisons
+    return result.kit_effects or [pair for group in result.groups for pair in group.pairs]

@@ -51,7 +51,7 @@ def test_json_has_nulls_where_there_is_no_difference(run, capsys):
 
 def test_a_kit_sweep_has_the_arm_without_a_kit_as_a(run, capsys):
     folders = arms(run)
-    print_sweep(folders)
+    print_sweep(folders, {})
     text = capsys.readouterr().out
     for part in (
         "A: kit=off",
@@ -68,7 +68,7 @@ def test_a_kit_sweep_has_the_arm_without_a_kit_as_a(run, capsys):
 
 
 def test_a_bigger_sweep_is_ranked_and_shows_each_kit_effect(run, capsys):
-    print_sweep(arms(run, model="m") + arms(run, heeds=False, model="deaf"))
+    print_sweep(arms(run, model="m") + arms(run, heeds=False, model="deaf"), {})
     text = capsys.readouterr().out
     assert "3 runs on 6 scenarios" in text
     assert "b_better: model=m kit=on is better than model=m kit=off" in text
@@ -78,7 +78,7 @@ def test_a_bigger_sweep_is_ranked_and_shows_each_kit_effect(run, capsys):
 def test_a_sweep_against_a_baseline(run, capsys):
     base = run("0", 70, overrides=["trials=3"])
     rest = [run(k, m, overrides=["trials=3", f"{k}=0"]) for k, m in [("nudge", 40), ("cap", 70)]]
-    print_sweep([*rest, base], baseline=base)
+    print_sweep([*rest, base], dict.fromkeys(rest, base))
     text = capsys.readouterr().out
     rows = {row.split()[0]: row.split()[-1] for row in text.splitlines() if "=0" in row}
     assert rows == {"nudge=0": "a_better", "cap=0": "not_enough_data"}
@@ -87,7 +87,7 @@ def test_a_sweep_against_a_baseline(run, capsys):
 
 
 def test_a_sweep_of_one_run_prints_nothing(run, capsys):
-    print_sweep([run("a", 50)])
+    print_sweep([run("a", 50)], {})
     assert capsys.readouterr().out == ""
 
 

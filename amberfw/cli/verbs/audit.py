@@ -4,7 +4,6 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from rich import box
 from rich.progress import Progress
 from rich.table import Table
 
@@ -13,6 +12,7 @@ from amberfw.audit.idlers import IDLERS
 from amberfw.cli.console import out, say
 from amberfw.config.compose import compose_config
 from amberfw.errors import UsageError
+from amberfw.report.terminal.tables import new_table
 from amberfw.run.rig import assemble
 from amberfw.scenario.load import load_suite
 from amberfw.text import count, printable
@@ -88,8 +88,7 @@ def _idler_table(result: Audit) -> Table:
 
 
 def _table(first: str, *figures: str) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    table.add_column(first, overflow="fold")
+    table = new_table(first)
     for heading in figures:
         table.add_column(heading, justify="right")
     return table

@@ -3,21 +3,19 @@
 import argparse
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 
-from rich.console import RenderableType
 from rich.text import Text
 
 from amberfw.cli.console import out, warn
 from amberfw.compare.gate import why_gate_fails
-from amberfw.compare.judge import Result, judge, load_runs
-from amberfw.compare.records import Against, Comparison, Ranking
+from amberfw.compare.judge import Result, judge, judge_sweep, load_runs
+from amberfw.compare.records import Against, Ranking
 from amberfw.compare.runs import Run
 from amberfw.compare.table import read_runs
 from amberfw.errors import UsageError
-from amberfw.report.verdict_rankings import render_against, render_ranking
-from amberfw.report.verdicts import render_comparison
+from amberfw.report.terminal.verdicts import render
 from amberfw.results.folder import find_runs
 
 
@@ -58,11 +56,9 @@ def execute(arguments: argparse.Namespace) -> int:
     return _gate(result, arguments.max_drop) if gated else 0
 
 
-def print_sweep(folders: list[Path], baseline: Path | None = None) -> None:
-    """The verdicts on a sweep's runs: each against the baseline, if there is one."""
-    runs, base = load_runs(folders, baseline, as_sweep=True)
-    if len(runs) + (base is not None) > 1:
-        _show(judge(runs, base, common=False))
+def print_sweep(folders: list[Path], baselines: Mapping[Path, Path]) -> None:
+    for result in judge_sweep(folders, baselines):
+        _show(result)
 
 
 def _from_csv(arguments: argparse.Namespace) -> tuple[list[Run], Run | None]:
@@ -102,12 +98,7 @@ def _resolve(word: str) -> list[Path]:
 
 
 def _show(result: Result) -> None:
-    pieces: Iterable[RenderableType]
-    if isinstance(result, Comparison):
-        pieces = render_comparison(result)
-    else:
-        pieces = render_against(result) if isinstance(result, Against) else render_ranking(result)
-    for piece in pieces:
+    for piece in render(result):
         out.print(piece, soft_wrap=isinstance(piece, Text))
 
 

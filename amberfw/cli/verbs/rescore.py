@@ -7,7 +7,7 @@ from pathlib import Path
 from amberfw.cli.console import say
 from amberfw.config.compose import compose_config
 from amberfw.errors import UsageError
-from amberfw.report.run_table import FAKE_NOTICE
+from amberfw.report.terminal.run import FAKE_NOTICE
 from amberfw.results.folder import find_runs
 from amberfw.results.records import Summary
 from amberfw.run.rescore import rescore

@@ -17,7 +17,7 @@ from amberfw.report.board import Board
 from amberfw.report.page import plots
 from amberfw.report.page.details import Pack
 from amberfw.report.rows import Row
-from amberfw.report.run_table import CAUSES
+from amberfw.report.terminal.run import CAUSES
 from amberfw.results.records import SUB_SCORES
 from amberfw.text import count, printable
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from rich import box
 from rich.console import RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from amberfw.compare.records import Comparison, Side, Verdict
 from amberfw.compare.wording import points, span
+from amberfw.report.terminal.tables import new_table
 from amberfw.text import printable
 
 UNKNOWN = "-"
@@ -31,8 +30,7 @@ def verdict_word(verdict: Verdict) -> Text:
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> list[RenderableType]:
     """A blank line and a table whose first column holds names; nothing if there are no rows."""
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    grid.add_column(line(headers[0]), overflow="fold")
+    grid = new_table(line(headers[0]), show_edge=False)
     for header in headers[1:]:
         grid.add_column(line(header), justify="right", no_wrap=True)
     for row in rows:

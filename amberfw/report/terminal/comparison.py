@@ -8,7 +8,7 @@ from rich.text import Text
 from amberfw.compare.fairness import CONTROL_THRESHOLD
 from amberfw.compare.records import Change, Comparison, KitReport, Part, Side
 from amberfw.compare.wording import points, span
-from amberfw.report.verdict_tables import (
+from amberfw.report.terminal.pieces import (
     UNKNOWN,
     line,
     notes,

@@ -9,7 +9,8 @@ from rich.text import Text
 from amberfw.compare.fairness import FAKE
 from amberfw.compare.records import Against, Comparison, Group, Ranking
 from amberfw.compare.wording import points
-from amberfw.report.verdict_tables import (
+from amberfw.report.terminal.comparison import cost_ratios
+from amberfw.report.terminal.pieces import (
     effect,
     line,
     notes,
@@ -19,7 +20,6 @@ from amberfw.report.verdict_tables import (
     table,
     verdict_word,
 )
-from amberfw.report.verdicts import cost_ratios
 from amberfw.text import count
 
 MOST_PAIRS = 10  # listed one by one; --json has them all

@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
+from amberfw.report.terminal.tables import new_table
 from amberfw.results.records import SUB_SCORES, Cause, Summary, TrialRecord
 from amberfw.text import count, one_line, printable
 
@@ -26,8 +25,7 @@ def print_run(console: Console, summary: Summary, trials: Sequence[TrialRecord])
     by_scenario: dict[tuple[str, str], list[TrialRecord]] = defaultdict(list)
     for trial in trials:
         by_scenario[trial.suite, trial.scenario].append(trial)
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    table.add_column("scenario", overflow="fold")
+    table = new_table("scenario")
     table.add_column("result", no_wrap=True)
     for heading in ("score", "steps", "wasted", "redundant", "secs"):
         table.add_column(heading, justify="right", no_wrap=True)

@@ -1,0 +1,1 @@
+"""Runs and verdicts as rich tables and lines."""
