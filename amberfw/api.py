@@ -17,7 +17,7 @@ from amberfw.results.folder import RunFolder
 from amberfw.results.records import Summary, TrialRecord
 from amberfw.run.job import Job
 from amberfw.run.loading import with_its_file
-from amberfw.run.observer import Audience
+from amberfw.run.observer import ObserverGroup
 from amberfw.run.run import execute
 
 __all__ = [
@@ -45,8 +45,8 @@ def run(*overrides: str, folder: Location | None = None) -> RunFolder:
     if config.dry_run:
         raise UsageError("A dry run makes no run folder. Remove dry_run=true.")
     path = Path(folder or point.folder).absolute()
-    with closing(Audience(observers_for(config, quiet=True), warn)) as audience:
-        execute(Job(with_its_file(config), path, point.overrides), [audience])
+    with closing(ObserverGroup(observers_for(config, quiet=True), warn)) as observer:
+        execute(Job(with_its_file(config), path, point.overrides), [observer])
     return RunFolder(path)
 
 

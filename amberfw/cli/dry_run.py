@@ -6,17 +6,17 @@ from pathlib import Path
 from amberfw.cli.console import out, say
 from amberfw.cli.failures import shared_by
 from amberfw.report.terminal.tables import new_table
-from amberfw.run import ledger
+from amberfw.run import schedule
 from amberfw.run.forecast import History
 from amberfw.run.job import Job
 from amberfw.run.loading import load_key
-from amberfw.run.survey import survey
+from amberfw.run.scope import scope_of
 from amberfw.run.sweep import Sweep
 from amberfw.text import count, printable
 
 
 def print_run_plan(job: Job, resume: bool) -> None:
-    keys = (ledger.lacking if resume else ledger.planned)(job, survey(job.config).ids)
+    keys = (schedule.lacking if resume else schedule.planned)(job, scope_of(job.config).ids)
     print_plan(Sweep(job.folder, [job], {job.folder: keys}))
 
 
@@ -34,12 +34,12 @@ def print_plan(sweep: Sweep) -> None:
         times.append(history.seconds(job, keys))
         own = " ".join(word for word in job.overrides if word not in shared)
         name = own or f"model={job.config.model.label} harness={job.config.harness.label}"
-        trials = f"{ledger.without_controls(keys):,}"
+        trials = f"{schedule.without_controls(keys):,}"
         table.add_row(printable(name), trials, "model" * loading, _duration(times[-1]))
     out.print(table)
 
     every = [key for keys in sweep.lacking.values() for key in keys]
-    controls = len(every) - ledger.without_controls(every)
+    controls = len(every) - schedule.without_controls(every)
     besides = f" and {count(controls, 'control trial')}" if controls else ""
     say(
         f"{count(len(sweep.jobs), 'job')}, {count(len(every) - controls, 'trial')}{besides}, "

@@ -50,7 +50,7 @@ def dispatch(words: list[str]) -> int:
         # Flags may stand between a verb's other words, which argparse cannot do for sub-commands.
         parse = parser.parse_args if parser._subparsers else parser.parse_intermixed_args
         return int(verb.execute(parse(words[1:])))
-    return int(importlib.import_module("amberfw.cli.launch").launch(words))
+    return int(importlib.import_module("amberfw.cli.hydra_entry").launch(words))
 
 
 def _fail(message: str, status: int) -> int:

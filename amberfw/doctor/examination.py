@@ -11,7 +11,7 @@ from amberfw.doctor.findings import Finding
 from amberfw.doctor.probe import Probe, open_probe
 from amberfw.errors import AmberError
 from amberfw.model.chat import ContextOverflow, EndlessReply
-from amberfw.run.survey import survey
+from amberfw.run.scope import scope_of
 from amberfw.sandbox.backends import choose
 from amberfw.text import count
 
@@ -27,11 +27,11 @@ def examine(config: RunConfig, store: Callable[[], str], tell: Tell) -> None:
         backend = choose(config.sandbox)
         tell(machine.sandbox(backend))
     with _checking("suite", tell):
-        found = survey(config)
-        scenarios = found.scenarios
+        scope = scope_of(config)
+        scenarios = scope.scenarios
         need = context_need(config, scenarios)
         text = f"{config.suite.label}: {count(len(scenarios), 'scenario')} loaded."
-        text += f" This harness leaves out {len(found.left_out)} more." * bool(found.left_out)
+        text += f" This harness leaves out {len(scope.left_out)} more." * bool(scope.left_out)
         tell(Finding("suite", "ok", text))
     with _checking("programs", tell):
         if backend and scenarios:

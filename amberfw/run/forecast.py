@@ -11,7 +11,7 @@ from amberfw.results.folder import INFO, RunFolder
 from amberfw.run.control import CONTROL_ID
 from amberfw.run.fingerprint import config_digests
 from amberfw.run.job import Job
-from amberfw.run.ledger import Key
+from amberfw.run.schedule import Key
 
 DEEPEST = 3  # a day's folder, a sweep's, a run's
 

@@ -15,7 +15,7 @@ from amberfw.resources import PACKAGE
 from amberfw.results.records import Digests, RunInfo
 from amberfw.run.fingerprint import Fingerprint, config_digests
 from amberfw.run.rig import Rig
-from amberfw.run.survey import Survey
+from amberfw.run.scope import Scope
 
 # Overrides that a run's name shows in another way, or that say nothing about what it measured.
 _UNNAMED = (
@@ -43,7 +43,7 @@ class Job:
         return bool(over_kits or (kit.path and kit.enabled))
 
 
-def describe(job: Job, rig: Rig, found: Survey) -> RunInfo:
+def describe(job: Job, rig: Rig, scope: Scope) -> RunInfo:
     config, id = job.config, uuid.uuid4().hex
     model = "-".join(filter(None, [config.model.label, config.model.profile]))
     kit = rig.kit.name if rig.kit else "off"
@@ -66,13 +66,13 @@ def describe(job: Job, rig: Rig, found: Survey) -> RunInfo:
         harness_version=rig.harness_version,
         amberfw_version=version("amberfw"),
         digests=Digests(
-            scenarios={s.id: s.digest for s in found.scenarios},
+            scenarios={s.id: s.digest for s in scope.scenarios},
             scoring=scoring_digest(config),
             model=digest([config.model.identity(), rig.served.id, rig.served.file]),
             harness=digest([config.harness.model_dump(mode="json"), rig.harness_version]),
             kit=rig.kit and rig.kit.digest,
         ),
-        left_out=found.left_out,
+        left_out=scope.left_out,
         checks_commit=commit,
         checks_uncommitted=uncommitted,
         working_folder=str(Path.cwd()),

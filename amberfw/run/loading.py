@@ -62,7 +62,7 @@ class _Lent:
     restart: Callable[[], None]
 
 
-class Turns:
+class ModelLoader:
     """Its `serve` keeps a model loaded until another is asked for, or until `close`."""
 
     def __init__(self, say: Callable[[str], None]) -> None:

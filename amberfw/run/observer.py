@@ -48,7 +48,7 @@ def _to_stderr(text: str) -> None:
     print(text, file=sys.stderr)
 
 
-class Audience(Observer):
+class ObserverGroup(Observer):
     """Several observers as one. A failure is reported once, and harms nothing else."""
 
     def __init__(

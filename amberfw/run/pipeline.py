@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from threading import Event as Flag
 
-from amberfw.run.crew import Crew
+from amberfw.run.daemon_pool import DaemonPool
 from amberfw.run.trial import Trial, TrialResult
 from amberfw.trajectory.events import Event
 
@@ -45,8 +45,8 @@ def run_trials(
     """
     waiting, ending = iter(trials), Flag()
     under_way: dict[Future[TrialResult], _UnderWay] = {}
-    preparers, players = Crew(slots, "prepare"), Crew(slots, "play")
-    graders = Crew(slots + 1, "grade")
+    preparers, players = DaemonPool(slots, "prepare"), DaemonPool(slots, "play")
+    graders = DaemonPool(slots + 1, "grade")
 
     def go_on() -> None:
         if ending.is_set() or halted():
@@ -87,8 +87,8 @@ def run_trials(
             yield under_way.pop(future).trial, result
     finally:
         ending.set()
-        for crew in (preparers, players, graders):
-            crew.dismiss()
+        for pool in (preparers, players, graders):
+            pool.close()
         _abandon(list(under_way.values()))
 
 

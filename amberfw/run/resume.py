@@ -15,12 +15,12 @@ from amberfw.config.run import RunConfig, validate
 from amberfw.config.secrets import masked
 from amberfw.errors import UsageError
 from amberfw.results.folder import CONFIG, INFO, RunFolder
-from amberfw.run import ledger
+from amberfw.run import schedule
 from amberfw.run.fingerprint import require_unchanged
 from amberfw.run.job import Job
-from amberfw.run.plan import PLAN, read_plan
-from amberfw.run.survey import survey
+from amberfw.run.scope import scope_of
 from amberfw.run.sweep import Sweep
+from amberfw.run.sweep_plan import PLAN, read_plan
 from amberfw.scenario.document import read_document
 from amberfw.scenario.load import load_suite
 
@@ -69,12 +69,12 @@ def _reopen_sweep(folder: Path, changes: Sequence[str]) -> Sweep:
         started = (where / INFO).exists()
         source = where / CONFIG if started else folder / PLAN
         config = _config(read_document(source) if started else planned.config, changes, source)
-        found = survey(config, load)
-        require_unchanged(planned.fingerprint, found.fingerprint, where)
+        scope = scope_of(config, load)
+        require_unchanged(planned.fingerprint, scope.fingerprint, where)
         baseline = folder / planned.baseline if planned.baseline else None
         job = Job(config, where, planned.overrides, plan.id, planned.fingerprint, baseline)
         sweep.jobs.append(job)
-        sweep.lacking[where] = ledger.lacking(job, found.ids)
+        sweep.lacking[where] = schedule.lacking(job, scope.ids)
     return sweep
 
 

@@ -9,19 +9,19 @@ from amberfw.errors import AmberError, UsageError
 from amberfw.model.serving import serve
 from amberfw.results.folder import INFO, RunFolder
 from amberfw.results.records import RunInfo, Summary
-from amberfw.run import ledger
+from amberfw.run import saving, schedule
 from amberfw.run.budget import Budget
 from amberfw.run.control import CONTROL_ID, control_scenario
 from amberfw.run.fingerprint import of_rig, of_run, require_unchanged
 from amberfw.run.job import Job, describe
 from amberfw.run.lock import claimed
-from amberfw.run.observer import Audience, Observer
+from amberfw.run.observer import Observer, ObserverGroup
 from amberfw.run.pipeline import run_trials
-from amberfw.run.plan import PLAN
 from amberfw.run.rig import Choose, Rig, Serve, assemble
-from amberfw.run.survey import Survey, survey
+from amberfw.run.scope import Scope, scope_of
+from amberfw.run.supervisor import Supervisor
+from amberfw.run.sweep_plan import PLAN
 from amberfw.run.trial import Trial
-from amberfw.run.watch import Watch
 from amberfw.sandbox.backends import choose
 from amberfw.trajectory.events import Event
 
@@ -36,34 +36,34 @@ def execute(
     choose: Choose = choose,
 ) -> Summary:
     """Run a job or, with `resume`, what its folder lacks. Raises AmberError if it cannot finish."""
-    budget, audience = budget or Budget(job.config.budget), Audience(observers)
-    folder, found = RunFolder(job.folder), survey(job.config)
+    budget, observer = budget or Budget(job.config.budget), ObserverGroup(observers)
+    folder, scope = RunFolder(job.folder), scope_of(job.config)
     with claimed(job.folder):
         if not resume:
             require_unused(job.folder)
         earlier = folder.info() if (job.folder / INFO).exists() else None
         if earlier:
-            require_unchanged(of_run(earlier), found.fingerprint, job.folder)
+            require_unchanged(of_run(earlier), scope.fingerprint, job.folder)
         elif job.fingerprint:
-            require_unchanged(job.fingerprint, found.fingerprint, job.folder)
-        keys = ledger.lacking(job, found.ids) if earlier else ledger.planned(job, found.ids)
+            require_unchanged(job.fingerprint, scope.fingerprint, job.folder)
+        keys = schedule.lacking(job, scope.ids) if earlier else schedule.planned(job, scope.ids)
         if earlier and not keys:  # though a kill may have come before the summary, or tracking
-            audience.run_started(folder, earlier, 0)
-            summary = ledger.close(folder, resumed=True)
-            audience.run_ended(folder, summary)
+            observer.run_started(folder, earlier, 0)
+            summary = saving.close(folder, resumed=True)
+            observer.run_ended(folder, summary)
             return summary
         if cap := budget.reached():
             raise cap
 
         hidden = [job.folder.parent if job.sweep else job.folder]
         with assemble(job.config, hidden, serve, choose) as rig:
-            info = describe(job, rig, found)
+            info = describe(job, rig, scope)
             if earlier:
                 require_unchanged(of_rig(earlier), of_rig(info), job.folder)
-                ledger.tidy(folder)
+                saving.tidy(folder)
             else:
-                ledger.begin(job, info)
-            run = _Run(folder, rig, found, budget, audience)
+                saving.begin(job, info)
+            run = _Run(folder, rig, scope, budget, observer)
             summary = run.through(keys, earlier or info, resumed=earlier is not None)
     if summary.score is None:
         raise AmberError(f"No trial was valid. The last: {folder.trials()[-1].invalid_reason}")
@@ -81,18 +81,18 @@ def require_unused(folder: Path) -> None:
 
 class _Run:
     def __init__(
-        self, folder: RunFolder, rig: Rig, found: Survey, budget: Budget, observer: Observer
+        self, folder: RunFolder, rig: Rig, scope: Scope, budget: Budget, observer: Observer
     ) -> None:
         self._folder, self._rig, self._budget, self._observer = folder, rig, budget, observer
-        self._scenarios = {scenario.id: scenario for scenario in found.scenarios}
+        self._scenarios = {scenario.id: scenario for scenario in scope.scenarios}
         self._scenarios[CONTROL_ID] = control_scenario(rig.config.seed)
 
-    def through(self, keys: list[ledger.Key], info: RunInfo, *, resumed: bool) -> Summary:
+    def through(self, keys: list[schedule.Key], info: RunInfo, *, resumed: bool) -> Summary:
         folder = self._folder
-        self._observer.run_started(folder, info, ledger.without_controls(keys))
+        self._observer.run_started(folder, info, schedule.without_controls(keys))
         try:
             self._record(keys)
-            summary = ledger.close(folder, resumed)
+            summary = saving.close(folder, resumed)
         except BaseException:
             with suppress(AmberError):  # the first failure is the one to report
                 self._observer.run_ended(folder, self._close_as_far_as_possible(resumed))
@@ -102,25 +102,29 @@ class _Run:
 
     def _close_as_far_as_possible(self, resumed: bool) -> Summary:
         try:
-            return ledger.close(self._folder, resumed)
-        except ledger.CannotWrite:
+            return saving.close(self._folder, resumed)
+        except saving.CannotWrite:
             return self._folder.summary()
 
-    def _record(self, keys: list[ledger.Key]) -> None:
+    def _record(self, keys: list[schedule.Key]) -> None:
         rig, left = self._rig, len(keys)
-        watch = Watch(rig, self._budget, self._observer)
+        supervisor = Supervisor(rig, self._budget, self._observer)
         trials = (Trial(rig, self._scenarios[id], number) for id, number in keys)
         results = run_trials(
-            trials, rig.config.concurrency, self._hear, play=watch.play, halted=watch.reason_to_stop
+            trials,
+            rig.config.concurrency,
+            self._hear,
+            play=supervisor.play,
+            halted=supervisor.reason_to_stop,
         )
-        with closing(results), closing(watch):
+        with closing(results), closing(supervisor):
             for trial, result in results:
-                ledger.add(self._folder, result)
+                saving.add(self._folder, result)
                 left -= 1
-                watch.note(trial, result.record)
+                supervisor.note(trial, result.record)
                 if not trial.is_control:
                     self._observer.trial_ended(self._folder, result.record)
-        if left and (reason := watch.reason_to_stop()):
+        if left and (reason := supervisor.reason_to_stop()):
             raise reason
 
     def _hear(self, trial: Trial, event: Event) -> None:

@@ -11,15 +11,15 @@ from pathlib import Path
 from amberfw.config.grid import Point
 from amberfw.errors import AmberError, UsageError
 from amberfw.results.folder import INFO, RunFolder
-from amberfw.run import ledger
+from amberfw.run import saving, schedule
 from amberfw.run.budget import Budget, Halt
 from amberfw.run.job import Job
-from amberfw.run.loading import Turns, in_order_of_loading, load_key, with_its_file
+from amberfw.run.loading import ModelLoader, in_order_of_loading, load_key, with_its_file
 from amberfw.run.lock import claimed
 from amberfw.run.observer import Observer
-from amberfw.run.plan import PLAN, Plan, PlannedJob, write_plan
 from amberfw.run.run import execute, require_unused
-from amberfw.run.survey import survey
+from amberfw.run.scope import scope_of
+from amberfw.run.sweep_plan import PLAN, Plan, PlannedJob, write_plan
 from amberfw.sandbox.backends import choose
 from amberfw.scenario.load import load_suite
 from amberfw.text import one_line
@@ -35,7 +35,7 @@ class Failure:
 class Sweep:
     folder: Path
     jobs: list[Job]
-    lacking: dict[Path, list[ledger.Key]]  # the trials still to run, by the job's folder
+    lacking: dict[Path, list[schedule.Key]]  # the trials still to run, by the job's folder
     refused: list[Failure] = field(default_factory=list)  # jobs that are not in the plan
     resumed: bool = False
 
@@ -52,15 +52,15 @@ def plan_sweep(folder: Path, points: Iterable[Point]) -> Sweep:
                 raise point.config
             config = with_its_file(point.config)
             load_key(config.model)
-            found = survey(config, load)
+            scope = scope_of(config, load)
         except AmberError as error:
             sweep.refused.append(Failure(point.overrides, error))
             continue
         if point.folder in sweep.lacking or point.folder == folder:
             raise UsageError("hydra.sweep.subdir must give each job a folder of its own.")
-        job = Job(config, point.folder, point.overrides, id, found.fingerprint, point.baseline)
+        job = Job(config, point.folder, point.overrides, id, scope.fingerprint, point.baseline)
         sweep.jobs.append(job)
-        sweep.lacking[job.folder] = ledger.planned(job, found.ids)
+        sweep.lacking[job.folder] = schedule.planned(job, scope.ids)
     order = in_order_of_loading([job.config.model for job in sweep.jobs])
     return replace(sweep, jobs=[sweep.jobs[position] for position in order])
 
@@ -72,7 +72,7 @@ def opened(sweep: Sweep) -> Iterator[None]:
         if not sweep.resumed:
             for folder in (sweep.folder, *(job.folder for job in sweep.jobs)):
                 require_unused(folder)
-            with ledger.writing(sweep.folder):
+            with saving.writing(sweep.folder):
                 write_plan(sweep.folder, _as_plan(sweep))
         yield
 
@@ -91,11 +91,11 @@ def run_jobs(
 ) -> None:
     """Raises Halt at a cap or a full disk. Every other error is one job's alone."""
     probed = cache(choose)  # once a sweep, since the model waits meanwhile
-    with closing(Turns(observer.notice)) as turns:
+    with closing(ModelLoader(observer.notice)) as loader:
         for job in jobs:
             try:
                 execute(
-                    job, [observer], resume=True, budget=budget, serve=turns.serve, choose=probed
+                    job, [observer], resume=True, budget=budget, serve=loader.serve, choose=probed
                 )
             except Halt:
                 raise

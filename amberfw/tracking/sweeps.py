@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from amberfw.results.folder import RunFolder, find_runs
 from amberfw.results.records import RunInfo
-from amberfw.run.plan import PLAN, read_plan
+from amberfw.run.sweep_plan import PLAN, read_plan
 from amberfw.tracking import fields
 from amberfw.tracking.connection import FOLDER_TAG, SWEEP_TAG, Connection
 

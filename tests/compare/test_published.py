@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from amberfw.compare.csv_runs import read_runs
 from amberfw.compare.pair import compare, compare_pairs
 from amberfw.compare.ranking import rank
-from amberfw.compare.table import read_runs
 
 PUBLISHED = Path(__file__).resolve().parents[3] / "shared" / "published"
 pytestmark = pytest.mark.skipif(not PUBLISHED.is_dir(), reason="../shared/published is absent")

@@ -9,11 +9,11 @@ from pathlib import Path
 from rich.text import Text
 
 from amberfw.cli.console import out, warn
+from amberfw.compare.csv_runs import read_runs
 from amberfw.compare.gate import why_gate_fails
 from amberfw.compare.judge import Result, judge, judge_sweep, load_runs
 from amberfw.compare.records import Against, Ranking
 from amberfw.compare.runs import Run
-from amberfw.compare.table import read_runs
 from amberfw.errors import UsageError
 from amberfw.report.terminal.verdicts import render
 from amberfw.results.folder import find_runs

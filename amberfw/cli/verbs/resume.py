@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from amberfw.cli.conduct import conduct_run, conduct_sweep
+from amberfw.cli.running import do_run, do_sweep
 from amberfw.run.job import Job
 from amberfw.run.resume import CHANGEABLE, reopen
 
@@ -20,4 +20,4 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> int:
     work = reopen(arguments.folder, arguments.changes)
-    return conduct_run(work, resume=True) if isinstance(work, Job) else conduct_sweep(work)
+    return do_run(work, resume=True) if isinstance(work, Job) else do_sweep(work)

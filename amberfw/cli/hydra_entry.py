@@ -27,9 +27,9 @@ def launch(words: list[str]) -> int:
         raise UsageError("To go on with a run, use `amberfw resume FOLDER`.")
     asked = ("help", "hydra_help", "cfg", "resolve", "info", "shell_completion")
     if any(getattr(arguments, flag) for flag in asked):
-        from amberfw.cli.inform import inform
+        from amberfw.cli.hydra_info import print_info
 
-        return inform(parser, arguments)
+        return print_info(parser, arguments)
     return _run(arguments)
 
 
@@ -42,7 +42,7 @@ def _run(arguments: Namespace) -> int:
     points = list(grid.points())
     os.environ.update(resolved(grid.master, "hydra.job.env_set"))
 
-    from amberfw.cli.conduct import conduct_run, conduct_sweep
+    from amberfw.cli.running import do_run, do_sweep
     from amberfw.run.job import Job
     from amberfw.run.loading import with_its_file
     from amberfw.run.sweep import plan_sweep
@@ -51,13 +51,13 @@ def _run(arguments: Namespace) -> int:
     if not grid.is_sweep:
         [point] = points
         assert isinstance(point.config, RunConfig)
-        return conduct_run(Job(with_its_file(point.config), point.folder, point.overrides))
+        return do_run(Job(with_its_file(point.config), point.folder, point.overrides))
     sweep = plan_sweep(grid.folder, points)
     if grid.master.hydra.launcher._target_.endswith(".BasicLauncher"):
-        return conduct_sweep(sweep)
-    from amberfw.cli.launchers import spread_by
+        return do_sweep(sweep)
+    from amberfw.cli.hydra_launchers import spread_by
 
-    return conduct_sweep(sweep, spread_by(composer, grid.master, grid.folder))
+    return do_sweep(sweep, spread_by(composer, grid.master, grid.folder))
 
 
 def _refuse_unknown_verb(words: list[str]) -> None:

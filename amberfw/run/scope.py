@@ -17,7 +17,7 @@ Load = Callable[[tuple[Path, ...], tuple[str, ...]], Sequence[Scenario]]
 
 
 @dataclass(frozen=True)
-class Survey:
+class Scope:
     scenarios: list[Scenario]  # those that its harness can run
     left_out: dict[str, str]  # the others, each with the reason
     fingerprint: Fingerprint
@@ -27,7 +27,7 @@ class Survey:
         return [scenario.id for scenario in self.scenarios]
 
 
-def survey(config: RunConfig, load: Load = load_suite) -> Survey:
+def scope_of(config: RunConfig, load: Load = load_suite) -> Scope:
     """Raises AmberError for every mistake that can be seen so early."""
     profile_named(config.model.profile or config.suite.fake_profile)
     suite = load(tuple(config.suite.paths), tuple(config.only or ()))
@@ -44,7 +44,7 @@ def survey(config: RunConfig, load: Load = load_suite) -> Survey:
         reasons = "; ".join(f"{id}: {why}" for id, why in left_out.items())
         raise AmberError(f"This harness can run none of these scenarios. {reasons}.")
     digests = {scenario.id: scenario.digest for scenario in scenarios}
-    return Survey(
+    return Scope(
         scenarios,
         left_out,
         fingerprint(config_digests(config), digests, kit.digest if kit else None),

@@ -9,32 +9,32 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-class Crew:
+class DaemonPool:
     """Unlike ThreadPoolExecutor's, a thread stuck in a long request does not hold up the exit."""
 
     def __init__(self, size: int, name: str) -> None:
         self._queue: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
         self._size, self._name = size, name
-        self._hired, self._dismissed = 0, False
+        self._started, self._closed = 0, False
 
     def submit(self, work: Callable[[], T]) -> Future[T]:
         future: Future[T] = Future()
         self._queue.put((future, work))
-        if self._hired < self._size:
-            self._hired += 1
+        if self._started < self._size:
+            self._started += 1
             Thread(target=self._work, name=self._name, daemon=True).start()
         return future
 
-    def dismiss(self) -> None:
+    def close(self) -> None:
         """Cancel what has not begun, and wait for nothing."""
-        self._dismissed = True
-        for _ in range(self._hired):
+        self._closed = True
+        for _ in range(self._started):
             self._queue.put(None)
 
     def _work(self) -> None:
         while item := self._queue.get():
             future, work = item
-            if self._dismissed:
+            if self._closed:
                 future.cancel()
             if future.set_running_or_notify_cancel():
                 try:

@@ -13,15 +13,15 @@ from amberfw.cli.progress import progress
 from amberfw.config.run import RunConfig
 from amberfw.errors import AmberError, UsageError
 from amberfw.results.folder import INFO
-from amberfw.run import ledger
+from amberfw.run import schedule
 from amberfw.run.budget import Budget, Halt
 from amberfw.run.job import Job
-from amberfw.run.loading import Turns
+from amberfw.run.loading import ModelLoader
 from amberfw.run.lock import Busy
-from amberfw.run.observer import Audience, Observer
-from amberfw.run.plan import PLAN
+from amberfw.run.observer import Observer, ObserverGroup
 from amberfw.run.run import execute
 from amberfw.run.sweep import Sweep, opened, run_jobs, withdraw
+from amberfw.run.sweep_plan import PLAN
 
 HURRIED_SECONDS = 3  # for tracking to catch up after Ctrl-C; a resume does the rest
 RunJobs = Callable[[Iterable[Job], Observer, Budget, Callable[[Job, AmberError], None]], None]
@@ -31,7 +31,7 @@ class Interrupted(AmberError):
     exit_status = 130
 
 
-def conduct_run(job: Job, *, resume: bool = False) -> int:
+def do_run(job: Job, *, resume: bool = False) -> int:
     if job.config.dry_run:
         from amberfw.cli.dry_run import print_run_plan
 
@@ -39,14 +39,14 @@ def conduct_run(job: Job, *, resume: bool = False) -> int:
         return 0
     with (
         _offering_resume(job.folder),
-        attended(job.config) as audience,
-        closing(Turns(audience.notice)) as turns,
+        observed(job.config) as observer,
+        closing(ModelLoader(observer.notice)) as loader,
     ):
-        execute(job, [audience], resume=resume, serve=turns.serve)
+        execute(job, [observer], resume=resume, serve=loader.serve)
     return 0
 
 
-def conduct_sweep(sweep: Sweep, run: RunJobs = run_jobs) -> int:
+def do_sweep(sweep: Sweep, run: RunJobs = run_jobs) -> int:
     failures = Failures(sweep)
     if not sweep.jobs:
         raise failures.as_one()
@@ -59,18 +59,18 @@ def conduct_sweep(sweep: Sweep, run: RunJobs = run_jobs) -> int:
         return 1 if failures else 0
 
     def failed(job: Job, error: AmberError) -> None:
-        audience.job_failed(job.folder)
+        observer.job_failed(job.folder)
         failures.add(job, error)
 
     with (
         _offering_resume(sweep.folder),
-        attended(config, failures) as audience,
+        observed(config, failures) as observer,
         opened(sweep),
     ):
-        planned = {j.folder: ledger.without_controls(sweep.lacking[j.folder]) for j in sweep.jobs}
-        audience.sweep_started(sweep.folder, planned)
+        planned = {j.folder: schedule.without_controls(sweep.lacking[j.folder]) for j in sweep.jobs}
+        observer.sweep_started(sweep.folder, planned)
         try:
-            run(sweep.jobs, audience, Budget(config.budget), failed)
+            run(sweep.jobs, observer, Budget(config.budget), failed)
             if not sweep.runs():
                 withdraw(sweep)
                 raise failures.as_one()
@@ -78,7 +78,7 @@ def conduct_sweep(sweep: Sweep, run: RunJobs = run_jobs) -> int:
             failures.tell()
             raise
         finally:
-            audience.sweep_ended(sweep.folder, sweep.runs())
+            observer.sweep_ended(sweep.folder, sweep.runs())
         _compare(sweep)
         say(f"Sweep folder: {sweep.folder}")
         if failures:
@@ -87,16 +87,19 @@ def conduct_sweep(sweep: Sweep, run: RunJobs = run_jobs) -> int:
 
 
 @contextmanager
-def attended(config: RunConfig, *others: Observer) -> Iterator[Audience]:
-    audience, interrupted = Audience([*others, progress(), *observers_for(config)], warn), False
+def observed(config: RunConfig, *others: Observer) -> Iterator[ObserverGroup]:
+    observer, interrupted = (
+        ObserverGroup([*others, progress(), *observers_for(config)], warn),
+        False,
+    )
     try:
-        yield audience
+        yield observer
     except KeyboardInterrupt:
         interrupted = True
         raise
     finally:
         with hurried(HURRIED_SECONDS) if interrupted else nullcontext():
-            audience.close()
+            observer.close()
 
 
 def _compare(sweep: Sweep) -> None:

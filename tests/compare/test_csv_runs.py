@@ -1,7 +1,7 @@
 import pytest
 
-from amberfw.compare import table
-from amberfw.compare.table import read_runs
+from amberfw.compare import csv_runs
+from amberfw.compare.csv_runs import read_runs
 from amberfw.errors import UsageError
 
 CLEAN = """run,scenario,difficulty,passed,score,prompt_tokens,completion_tokens
@@ -88,7 +88,7 @@ def test_an_unknown_run_gets_a_suggestion(read):
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(table, "MOST_BYTES", 50)
+    monkeypatch.setattr(csv_runs, "MOST_BYTES", 50)
     with pytest.raises(UsageError, match="Keep only the runs"):
         read(CLEAN)
 

@@ -13,7 +13,7 @@ from hydra.core.plugins import Plugins
 from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig, open_dict
 
-from amberfw.cli.conduct import RunJobs, attended
+from amberfw.cli.running import RunJobs, observed
 from amberfw.config.compose import Composer, resolved
 from amberfw.config.run import BudgetConfig
 from amberfw.config.secrets import refuse_secrets
@@ -39,9 +39,9 @@ class Task:
         with contextlib.suppress(OSError):
             os.chdir(self.working_folder)
         budget = Budget(_share(job.config.budget, len(self.jobs)), self.began)
-        with attended(job.config) as audience:
+        with observed(job.config) as observer:
             try:
-                run_jobs([job], audience, budget, lambda _, error: errors.append(error))
+                run_jobs([job], observer, budget, lambda _, error: errors.append(error))
             except AmberError as error:
                 errors.append(error)
         return (str(errors[0]), errors[0].exit_status) if errors else None

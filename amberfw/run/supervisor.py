@@ -15,7 +15,7 @@ MOST_REPEATS = 2  # of one trial, which may itself be what kills the server
 MOST_FAILED_RESTARTS = 2  # in a row
 
 
-class Watch:
+class Supervisor:
     def __init__(self, rig: Rig, budget: Budget, observer: Observer) -> None:
         self._rig, self._budget, self._observer = rig, budget, observer
         self._failure: AmberError | None = None

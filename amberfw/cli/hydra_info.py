@@ -16,7 +16,7 @@ from amberfw.errors import UsageError
 from amberfw.resources import CONF
 
 
-def inform(parser: ArgumentParser, arguments: Namespace) -> int:
+def print_info(parser: ArgumentParser, arguments: Namespace) -> int:
     version.setbase(HYDRA_VERSION)
     register_resolvers()
     arguments.config_dir = arguments.config_dir or own_conf()

@@ -1,8 +1,8 @@
-"""Writing a run's folder, and reading what it still lacks."""
+"""Writing a run's folder, from its first file to its summary."""
 
 import contextlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import yaml
 
@@ -14,29 +14,9 @@ from amberfw.run.control import CONTROL_ID
 from amberfw.run.job import Job
 from amberfw.run.trial import TrialResult
 
-Key = tuple[str, int]  # a scenario's id, and the trial's number
-
 
 class CannotWrite(Halt):
     """The disk is full, or the folder has been taken away."""
-
-
-def planned(job: Job, ids: Sequence[str]) -> list[Key]:
-    """Round by round, so that a run cut short has met every scenario about equally often."""
-    controls = job.config.control.trials if job.has_control else 0
-    rounds = [(id, number) for number in range(job.config.trials) for id in ids]
-    return [*((CONTROL_ID, number) for number in range(controls)), *rounds]
-
-
-def lacking(job: Job, ids: Sequence[str]) -> list[Key]:
-    """Invalid trials come last: they may fail again, which must not hold the others back."""
-    folder, keys = RunFolder(job.folder), planned(job, ids)
-    valid = {(t.scenario, t.trial): t.valid for n in (CONTROLS, TRIALS) for t in folder.trials(n)}
-    return sorted((key for key in keys if not valid.get(key)), key=valid.__contains__)
-
-
-def without_controls(keys: Sequence[Key]) -> int:
-    return sum(id != CONTROL_ID for id, _ in keys)
 
 
 def begin(job: Job, info: RunInfo) -> None:
