@@ -1,6 +1,6 @@
 """The agent loop: ask the model, run its calls, and go on until it answers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,7 +13,7 @@ from amberfw.harness.limited_model import LimitedModel
 from amberfw.harness.toolbox import Toolbox
 from amberfw.harness.tools.base import Context, Tool, definition
 from amberfw.kit.hooks import Hooks
-from amberfw.model.chat import Call
+from amberfw.model.chat import Call, Completion
 from amberfw.sandbox.base import Sandbox
 from amberfw.trajectory.events import Answer, Message, Retry, ToolCall, ToolResult
 from amberfw.trajectory.log import Recorder
@@ -46,7 +46,8 @@ class Agent:
     def work(self, objection: Callable[[str], str | None] = lambda answer: None) -> str:
         """Go on until the model gives an answer that draws no advice and no objection."""
         disciplines = build_all(self.shared.config.disciplines, "disciplines", "after").values()
-        for step in self.steps():
+        while True:
+            step = self.step()
             advice = [text for discipline in disciplines if (text := discipline.after(step))]
             self.tell("harness", "\n".join(advice))
             if step.calls or advice:
@@ -57,23 +58,25 @@ class Agent:
         self.shared.log.add(Answer(agent=self.name, text=step.reply.text))
         return step.reply.text
 
-    def steps(self) -> Iterator[Step]:
-        """Each reply, with its calls run. The limits end this by raising HardStop."""
-        model, cut_in_a_row = self.shared.model, 0
+    def step(self) -> Step:
+        """One reply, with its calls run. At a limit, this raises HardStop."""
         compactions = self.conversation.compactions
-        while True:
-            reply = model.ask(self.conversation, self.offered, self.name)
+        reply = self.ask()
+        calls = [self.act(call) for call in reply.calls]
+        self.tell("kit", "\n".join(filter(None, map(self.feedback, calls))))
+        compacted = self.conversation.compactions > compactions
+        return Step(reply, calls, self.shared.model.steps_left, self.context.plan, compacted)
+
+    def ask(self) -> Completion:
+        """The next reply that was not cut off."""
+        for retries_left in range(MOST_CUT_REPLIES, -1, -1):
+            reply = self.shared.model.ask(self.conversation, self.offered, self.name)
             if reply.calls or reply.finish_reason != "length":
-                cut_in_a_row = 0
-                calls = [self.act(call) for call in reply.calls]
-                self.tell("kit", "\n".join(filter(None, map(self.feedback, calls))))
-                earlier, compactions = compactions, self.conversation.compactions
-                yield Step(reply, calls, model.steps_left, self.context.plan, compactions > earlier)
-            elif (cut_in_a_row := cut_in_a_row + 1) <= MOST_CUT_REPLIES:
+                return reply
+            if retries_left:
                 self.shared.log.add(Retry(agent=self.name, blame="model", reason="a cut reply"))
                 self.tell("harness", CUT_OFF)
-            else:
-                raise HardStop("token_limit", f"{cut_in_a_row} replies in a row were cut off")
+        raise HardStop("token_limit", f"{MOST_CUT_REPLIES + 1} replies in a row were cut off")
 
     def act(self, call: Call) -> tuple[ToolCall, ToolResult]:
         event, result = self.shared.toolbox.use(call, self.tools, self.context, self.name)
