@@ -88,10 +88,8 @@ def do_sweep(sweep: Sweep, run: RunJobs = run_jobs) -> int:
 
 @contextmanager
 def observed(config: RunConfig, *others: Observer) -> Iterator[ObserverGroup]:
-    observer, interrupted = (
-        ObserverGroup([*others, progress(), *observers_for(config)], warn),
-        False,
-    )
+    observer = ObserverGroup([*others, progress(), *observers_for(config)], warn)
+    interrupted = False
     try:
         yield observer
     except KeyboardInterrupt:
