@@ -101,7 +101,7 @@ def row(name, figures, value, limit, shown="{:.2f}x", at_least=False):
 def trial():
     bare, theirs, ours, tracked = side_by_side(
         further_trial(floor, 300),
-        further_trial(inspect_ai, 10),
+        further_trial(inspect_ai, 40),
         further_trial(amberfw(*UNWATCHED), 300),
         further_trial(amberfw(), 300),
     )
