@@ -20,6 +20,7 @@ from amberfw.text import decode, one_line
 
 INSTALLED = ROOT / ".tools" / "llama" / "bin"  # by `make llama`
 STOP_SECONDS = 10
+TRIES_FOR_A_REASON = 6
 MAX_TEMPLATE_BYTES = 100_000  # it must fit in one command-line argument
 # Becomes the server, and leaves a watcher that ends the process group when our pipe closes, which
 # it does however amberfw ends.
@@ -42,18 +43,29 @@ class StartedServer:
         # A restart keeps the port, so that clients made before it go on working.
         self._port = self._port or _free_port()
         self.model = self.model.model_copy(update={"base_url": f"http://127.0.0.1:{self._port}/v1"})
+        # The server can exit before its logging thread has written why; then ask it again.
+        for _ in range(TRIES_FOR_A_REASON):
+            if self._loads():
+                return
+            self.stop()
+            if self._process.returncode != 1 or any(map(_ERROR_LINE.search, self._log)):
+                break
+        raise self._failure(f"it ended with status {self._process.returncode}")
+
+    def _loads(self) -> bool:
         self._inquiry = self._running.enter_context(contextlib.closing(Inquiry(self.model)))
         self._launch()
         give_up = time.monotonic() + self.model.server.load_seconds
         while not self.alive():
             if self._process.poll() is not None:
-                raise self._failure(f"it ended with status {self._process.returncode}")
+                return False
             if time.monotonic() > give_up:
                 limit = self.model.server.load_seconds
                 raise self._failure(
                     f"it was not ready after {limit:g} s (model.server.load_seconds)"
                 )
             time.sleep(POLL_SECONDS)
+        return True
 
     def alive(self) -> bool:
         if self._process.poll() is not None:

@@ -36,7 +36,7 @@ def test_two_quantisations_take_turns_around_a_file_that_will_not_load(desk):
     assert loads == [f"Loading {name}." for name in (Q8.name, "broken.gguf", Q4.name)]
     assert (done.status, servers()) == (1, [])
     assert "2 jobs with model.file=broken.gguf failed" in done.error
-    assert "It said:\n  " in done.error  # which lines depends on what its logger flushed in time
+    assert "magic" in done.error  # the server's own words
     for job, level in {0: "Q8_0", 2: "Q4_0", 3: "Q8_0", 5: "Q4_0"}.items():
         served = RunFolder(desk.out / str(job)).info().served_model
         assert (served.quantisation, desk.trials(job)) == (level, whole())
