@@ -14,6 +14,11 @@ _ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _USUALLY, _RARELY = gc.get_threshold()[0], 20_000  # allocations between two collections
 
 
+class _Signalled(KeyboardInterrupt):
+    """If a plain one passes through `exec`, as in an import that builds a dataclass, CPython ends
+    by SIGINT even though it was caught."""
+
+
 class _Forgiving(io.FileIO):
     """A closed pipe or a full log must not cost a run its trials."""
 
@@ -75,4 +80,4 @@ def _handle(handler: Any) -> None:
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:
-    raise KeyboardInterrupt
+    raise _Signalled
