@@ -16,6 +16,7 @@ from amberfw.errors import UsageError
 from amberfw.resources import CONF
 from amberfw.text import decode, one_line
 
+_LABELLED = ("model", "harness", "suite")
 _Loader = get_yaml_loader()
 if yaml.__with_libyaml__:  # OmegaConf's rules on the C parser, which is ten times as fast
     _Loader = type("Loader", (yaml.CSafeLoader, _Loader), {})
@@ -47,8 +48,12 @@ class FileConfigSource(file_config_source.FileConfigSource):
         header = self._get_header_dict(text.lstrip().removeprefix("---"))
         if config_path.startswith("experiment/"):  # it could mean nothing else
             header["package"] = header["package"] or "_global_"
+        document = _parse(text, file)
+        labelled = Path(config_path).parent.as_posix() in _LABELLED and not header["package"]
+        if labelled and isinstance(document, dict):
+            document = {"label": file.stem, **document}  # or it would pass for its parent
         return ConfigResult(
-            config=OmegaConf.create(_parse(text, file)),
+            config=OmegaConf.create(document),
             path=f"{self.scheme()}://{self.path}",
             provider=self.provider,
             header=header,
