@@ -62,6 +62,12 @@ hydra:
 
       == Groups (group=option) ==
       $APP_CONFIG_GROUPS
-      == Config (override any field: model.temperature=0.7) ==
-      $CONFIG
+      == Common fields (amberfw --cfg job shows them all) ==
+      only=[ID,...]       just these scenarios of the suite
+      trials=N            trials of each scenario
+      kit.path=PATH       your CLAUDE.md, AGENTS.md or plugin
+      model.base_url=URL  your server; model=endpoint takes any model
+      concurrency=N       trials that are with the model at once
+      dry_run=true        print the plan, and run nothing
+
       ${hydra.help.footer}

@@ -18,8 +18,8 @@ VERBS = {
     "rescore": "score a stored run again, with no model",
     "resume": "finish an interrupted run or sweep",
     "audit": "prove that scenarios measure work",
-    "scenario": "create, lay out or grade a scenario",
-    "kit": "install the chiron kit in a project, or remove it",
+    "scenario": "create, list, lay out or grade scenarios",
+    "kit": "check a kit, or install chiron in a project or remove it",
     "export": "export results as ATIF or JUnit XML",
     "doctor": "check the sandbox, programs, store and model server",
 }

@@ -1,6 +1,6 @@
 # The loop with three defects, modelled on amber's published history.
 defaults:
-  - base/loop
+  - /loop
   - _self_
 
 label: v2
