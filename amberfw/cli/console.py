@@ -6,6 +6,8 @@ from amberfw.text import printable
 
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+if not out.is_terminal:
+    out.width = 1000  # a log or a pipe has no edge for a table to fold at
 
 
 def say(text: str = "") -> None:

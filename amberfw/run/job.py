@@ -22,7 +22,7 @@ _UNNAMED = (
     *("hydra", "tracking", "experiment", "concurrency", "only", "budget", "model.profile"),
     *("models_dir", "model.server", "invalid_in_a_row", "dry_run"),
 )
-_NAMED = {"model", "harness", "kit", "suite", "seed", "trials", "name"}
+_NAMED = {"model", "harness", "kit", "kit.path", "suite", "seed", "trials", "name"}
 
 
 @dataclass(frozen=True)

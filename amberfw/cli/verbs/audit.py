@@ -61,7 +61,7 @@ def _scenario_table(result: Audit) -> Table:
     table = _table(
         "scenario",
         "reference\npasses",
-        "its lowest\nscore",
+        "its lowest\nof 1000",
         "others\npass",
         "wrong\nfail",
         "idlers\nfail",

@@ -99,7 +99,7 @@ def _resolve(word: str) -> list[Path]:
 
 def _show(result: Result) -> None:
     for piece in render(result):
-        out.print(piece, soft_wrap=isinstance(piece, Text))
+        out.print(piece, soft_wrap=isinstance(piece, Text) and not out.is_terminal)
 
 
 def _gate(result: Result, max_drop: float | None) -> int:

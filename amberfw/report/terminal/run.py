@@ -34,7 +34,7 @@ def print_run(console: Console, summary: Summary, trials: Sequence[TrialRecord])
     if trials:
         console.print(table)
     for line in (*_failures(dict(sorted(by_scenario.items()))), *_totals(summary)):
-        console.print(Text(printable(line)), soft_wrap=True)
+        console.print(Text(printable(line)), soft_wrap=not console.is_terminal)
 
 
 def result_word(trials: Sequence[TrialRecord]) -> str:
@@ -102,7 +102,7 @@ def _spending(summary: Summary) -> str:
     if summary.prompt_tokens is None or summary.completion_tokens is None:
         parts.append("tokens unknown")
     else:
-        parts.append(f"{summary.prompt_tokens:,} + {summary.completion_tokens:,} tokens")
+        parts.append(f"{summary.prompt_tokens:,} tokens in, {summary.completion_tokens:,} out")
     if summary.tokens_per_second and not summary.fake:
         parts.append(f"{summary.tokens_per_second:.1f} tokens/s")
     if summary.cost is not None:
