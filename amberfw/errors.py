@@ -24,11 +24,13 @@ class RigError(AmberError):
     """Something other than the pair broke. Raised inside a trial, it makes that trial invalid."""
 
 
-def suggest(name: str, choices: Iterable[str]) -> str:
-    """A sentence that offers the nearest choice, or lists them all."""
+def suggest(name: str, choices: Iterable[str], otherwise: str = "") -> str:
+    """A sentence that offers the nearest choice. Failing that, `otherwise` or a list of all."""
     choices = sorted(choices)
     nearest = difflib.get_close_matches(name, choices, n=1) or [c for c in choices if name in c]
-    return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(choices)}."
+    if nearest:
+        return f"Did you mean '{nearest[0]}'?"
+    return otherwise or f"Choose from: {', '.join(choices)}."
 
 
 def explain(error: "ValidationError") -> str:

@@ -1,5 +1,6 @@
 """Composing a config with Hydra, which here writes nothing and runs nothing."""
 
+import difflib
 import os
 import secrets
 from collections.abc import Iterator, Sequence
@@ -95,22 +96,40 @@ def usage_error(error: BaseException) -> UsageError:
             extra = name.partition("_")[0]
             return UsageError(f"That launcher is not installed. Run `pip install '.[{extra}]'`.")
         if error.options:
-            return UsageError(f"There is no {group} '{name}'. {suggest(name, error.options)}")
+            hint = suggest(name, error.options)
+            if group == "model":
+                hint += " For a model that has no preset, use model=endpoint."
+            return UsageError(f"There is no {group} '{name}'. {hint}")
     if isinstance(error, MissingMandatoryValue):
         return UsageError(f"{error.full_key} has no value. Add {error.full_key}=...")
     lines = [line.strip() for line in str(error).strip().splitlines()]
     if not lines:
         return usage_error(error.__cause__) if error.__cause__ else UsageError("Bad config.")
     if lines[0].startswith("Could not override") and "To append" in str(error):
-        return UsageError(
-            f"{lines[0]} There is no such field: `amberfw --help` lists them, and a leading + "
-            "adds an entry to a mapping."
-        )
+        return UsageError(f"{lines[0]} There is no such field. {_field_hint(error.__cause__)}")
     if lines[0].startswith("Ambiguous value"):
         return UsageError(
             f"{lines[0]}. To sweep over these values add --multirun; for a list write key=[a,b]."
         )
     return UsageError("Bad config. " + " ".join(line for line in lines[:4] if line))
+
+
+def _field_hint(refusal: BaseException | None) -> str:
+    """The field of that name in some group, or else the nearest one beside it."""
+    look = "`amberfw --cfg job` lists them, and a leading + adds an entry to a mapping."
+    parent = getattr(refusal, "parent_node", None)
+    if not isinstance(refusal, OmegaConfBaseException) or not isinstance(parent, DictConfig):
+        return look
+    key = str(refusal.key)
+    above = str(refusal.full_key).removesuffix(key)
+    fields = OmegaConf.to_container(parent)
+    assert isinstance(fields, dict)
+    for name, group in fields.items():
+        if isinstance(group, dict) and key in group and name != "hydra":
+            return f"Did you mean '{above}{name!s}.{key}'?"
+    if nearest := difflib.get_close_matches(key, [str(name) for name in fields], n=1):
+        return f"Did you mean '{above}{nearest[0]}'? If not, {look}"
+    return look
 
 
 def _hydra_field(path: str, *, _root_: DictConfig) -> Any:

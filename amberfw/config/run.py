@@ -64,6 +64,16 @@ class RunConfig(Settings):
     invalid_in_a_row: PositiveInt | None = 5
     dry_run: bool = False
 
+    @field_validator("harness", mode="before")
+    @classmethod
+    def _builds_on_one(cls, harness: object) -> object:
+        if isinstance(harness, dict) and "kind" not in harness:
+            raise ValueError(
+                "its file in conf/harness/ builds on no harness. Start it with "
+                "`defaults: [v4, _self_]`, or for your own agent `defaults: [command, _self_]`"
+            )
+        return harness
+
     @field_validator("only", mode="before")
     @classmethod
     def _one_or_more(cls, only: object) -> object:

@@ -56,8 +56,8 @@ def tool_call(probe: Probe) -> Finding:
     if call.problem or call.name != "read" or _FILE not in str(call.arguments.get("path")):
         problem = one_line(call.problem or f"{call.name} {call.arguments}").rstrip(".")
         return _failed(
-            f"The model's call was wrong ({problem}). Check that the chat template is this "
-            "model's own, or try a less compressed quantisation."
+            f"Asked to read {_FILE}, the model's call was wrong ({problem}). Check that the chat "
+            "template is this model's own, or try a less compressed quantisation."
         )
     codeword = str(secrets.randbelow(9000) + 1000)
     conversation.add_reply(reply)

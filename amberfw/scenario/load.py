@@ -19,6 +19,7 @@ from amberfw.scenario.workspace import walk
 FILE_NAMES = ("scenario.yaml", "scenario.yml")
 MAX_FILES = 20_000
 MAX_BYTES = 100 * 2**20
+_MOST_LISTED = 12  # ids in one message
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,9 @@ def load_suite(paths: Iterable[Path], only: Sequence[str] | None = None) -> list
                 raise UsageError(f"{other.parent} and {file.parent} have one id. Rename either.")
     for name in only or ():
         if name not in files:
-            raise UsageError(f"This suite has no scenario '{name}'. {suggest(name, files)}")
+            look = "`amberfw scenario list [FOLDER]` shows each id, with the suite= that has it."
+            hint = suggest(name, files, look if len(files) > _MOST_LISTED else "")
+            raise UsageError(f"This suite has no scenario '{name}'. {hint}")
     return [load_scenario(file) for name, file in files.items() if not only or name in only]
 
 

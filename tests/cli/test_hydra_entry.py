@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 
@@ -27,6 +28,11 @@ for sys.argv[1:] in (["--help"], ["trials=0"], ["model=nope"], ["-m", "seed=0,1"
         print("status", end.code)
 print("heavy", sorted({"mlflow", "scipy", "numpy"} & set(sys.modules)))
 """
+INTERRUPTED_IN_EXEC = """
+from amberfw.cli import main
+main.dispatch = lambda words: exec("import signal; signal.raise_signal(signal.SIGINT)")
+main.main()
+"""
 
 
 def test_help_and_config_errors_import_nothing_heavy(desk):
@@ -34,6 +40,7 @@ def test_help_and_config_errors_import_nothing_heavy(desk):
     assert done.stdout.endswith("status 0\nstatus 2\nstatus 2\nstatus 2\nheavy []\n")
     assert "experiment: ablation, overnight, versions" in done.stdout
     assert "resume " in done.stdout
+    assert "harness/" not in done.stdout
     assert len(done.stderr.splitlines()) == 3
     assert not (desk.root / "outputs").exists()
 
@@ -67,7 +74,11 @@ def test_shell_completion(desk, line, offered):
         ("suite=loop-live", "Did you mean 'loop_live'?"),
         ("trials=0", "trials: should be greater than or equal to 1"),
         ("only=[aa]", "Did you mean 'a'?"),
-        ("trails=3", "'trails'"),
+        ("trails=3", "'trails'. There is no such field. Did you mean 'trials'?"),
+        ("model.temprature=1", "Did you mean 'model.temperature'?"),
+        ("temperature=1", "Did you mean 'model.temperature'?"),
+        ("zzz=1", "no such field. `amberfw --cfg job` lists them"),
+        ("model=llama3", "use model=endpoint"),
         ("seed=0,1", "add --multirun"),
         ("name=a=b=(", "Cannot read the override"),
         ("name=${nope}", "nope"),
@@ -88,6 +99,39 @@ def test_bad_input_is_one_message_and_leaves_no_folder(desk, words, said):
     assert (done.status, done.err, done.error.count("\n")) == (2, "", 0)
     assert said in done.error
     assert [path.name for path in desk.root.iterdir()] == ["mine"]
+
+
+def test_a_large_suite_does_not_list_its_ids(desk):
+    done = desk.call("only=zzzz", "dry_run=true")
+    assert "amberfw scenario list" in done.error and "fix-and-stop" not in done.error
+
+
+@pytest.mark.parametrize("text", ["", "limits: {steps: 3}"])
+def test_a_harness_file_that_builds_on_nothing_is_told_how_to(desk, text):
+    (desk.root / "conf/harness").mkdir(parents=True)
+    (desk.root / "conf/harness/mine.yaml").write_text(text)
+    assert "Start it with `defaults: [v4, _self_]`" in desk.run("harness=mine").error
+
+
+@pytest.mark.parametrize(("group", "parent"), [("harness", "v4"), ("model", "gemma-4-31b")])
+@pytest.mark.parametrize(("line", "label"), [("", "mine"), ("label: other", "other")])
+def test_an_own_option_does_not_pass_for_its_parent(desk, group, parent, line, label):
+    (desk.root / "conf" / group).mkdir(parents=True)
+    (desk.root / "conf" / group / "mine.yaml").write_text(f"defaults: [{parent}, _self_]\n{line}")
+    shown = desk.call(f"{group}=mine", "--cfg", "job", "--package", group).out
+    assert f"label: {label}\n" in shown
+
+
+def test_ctrl_c_inside_exec_still_exits_130(desk):
+    (desk.root / "interrupted.py").write_text(INTERRUPTED_IN_EXEC)
+    done = subprocess.run([sys.executable, "-m", "interrupted"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "amberfw: Interrupted.\n")
+
+
+def test_a_log_gets_each_scenario_s_name_whole(desk):
+    name = "-".join(["long"] * 12)
+    (desk.root / "mine/a").rename(desk.root / "mine" / name)
+    assert re.search(rf"^ {name} +passed", desk.spawn().communicate()[0], re.MULTILINE)
 
 
 def test_a_server_that_refuses_every_job_is_one_message_and_leaves_no_folder(desk):

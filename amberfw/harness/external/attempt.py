@@ -111,7 +111,7 @@ class ExternalAttempt:
             ledger.note(f"The agent's output ended:\n{(done.stdout + done.stderr)[-4000:]}")
         ended = f"exited with status {done.exit_code}"
         if not ledger.requests and done.exit_code in COULD_NOT_RUN:
-            raise RigError(f"{self._about(done, ended)} {SHOW_IT}.")
+            raise RigError(f"{self._about(done, ended).rstrip('.')}. {SHOW_IT}.")
         if not ledger.requests and (crashed or self._config.first_request_seconds):
             raise RigError(self._about(done, f"{ended} before asking the model"))
         if crashed or (not asked and self._config.first_request_seconds):
