@@ -1,6 +1,7 @@
 """Errors that reach the user as a sentence or two: the cause, then the fix."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -52,3 +53,13 @@ def explain(error: "ValidationError") -> str:
             problem = finding["msg"].removeprefix("Input ") + shown
         findings.append(f"{field}: {problem}" if field else problem)
     return "; ".join(findings).rstrip(".") + "."
+
+
+def yaml_fix(text: str) -> str:
+    """For what pasting brings along, which is hard to see or looks harmless."""
+    if text.lstrip().startswith("```"):
+        return "Remove the Markdown fence (```) around the file."
+    if found := re.search(r"(?m)^ *(?:-|[\w-]+:)?\u00a0", text):
+        line = text.count("\n", 0, found.start()) + 1
+        return f"Line {line} has a no-break space. Type a plain one in its place."
+    return "Indent with spaces, and put quotes around text that holds ': ' or starts with '{{'."

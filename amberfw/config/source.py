@@ -12,7 +12,7 @@ from hydra.plugins.config_source import ConfigResult
 from omegaconf import OmegaConf
 from omegaconf._utils import get_yaml_loader
 
-from amberfw.errors import UsageError
+from amberfw.errors import UsageError, yaml_fix
 from amberfw.resources import CONF
 from amberfw.text import decode, one_line
 
@@ -83,7 +83,7 @@ def _parse(text: str, file: Path) -> Any:
         document = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UsageError(f"{file}{line}: {error.problem}. Correct the YAML.") from None
+        raise UsageError(f"{file}{line}: {error.problem}. {yaml_fix(text)}") from None
     except yaml.YAMLError as error:
         raise UsageError(f"{file} is not YAML ({one_line(str(error))}).") from None
     if not isinstance(document, dict | list | None):

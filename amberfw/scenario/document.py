@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from amberfw.errors import UsageError
+from amberfw.errors import UsageError, yaml_fix
 from amberfw.text import decode
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def read_document(path: Path) -> dict[str, Any]:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UsageError(f"{path}{line}: {error.problem}. {_likely_fix(text)}") from error
+        raise UsageError(f"{path}{line}: {error.problem}. {yaml_fix(text)}") from error
     except yaml.YAMLError as error:
         raise UsageError(f"{path} is not a text file. Save it as UTF-8.") from error
     if not isinstance(document, dict):
@@ -83,13 +83,3 @@ def read_document(path: Path) -> dict[str, Any]:
         if isinstance(value, dict | list):
             values.extend(value.values() if isinstance(value, dict) else value)
     return document
-
-
-def _likely_fix(text: str) -> str:
-    """For what pasting brings along, which is hard to see or looks harmless."""
-    if text.lstrip().startswith("```"):
-        return "Remove the Markdown fence (```) around the file."
-    if found := re.search(r"(?m)^ *(?:-|[\w-]+:)?\u00a0", text):
-        line = text.count("\n", 0, found.start()) + 1
-        return f"Line {line} has a no-break space. Type a plain one in its place."
-    return "Indent with spaces, and put quotes around text that holds ': ' or starts with '{{'."
