@@ -1,6 +1,7 @@
 """The command line of a run: help, bad input, secrets and the terminal."""
 
 import contextlib
+import io
 import json
 import os
 import pty
@@ -9,8 +10,12 @@ import subprocess
 import sys
 
 import pytest
+from rich.console import Console
 
+from amberfw import api
 from amberfw.cli.tally import Tally
+from amberfw.report.terminal.run import print_run
+from amberfw.resources import SCENARIOS
 from amberfw.results.totals import weighted_mean
 from tests.support.runs import trial_record
 from tests.support.scripted_server import ScriptedServer
@@ -106,11 +111,19 @@ def test_a_large_suite_does_not_list_its_ids(desk):
     assert "amberfw scenario list" in done.error and "fix-and-stop" not in done.error
 
 
-@pytest.mark.parametrize("text", ["", "limits: {steps: 3}"])
-def test_a_harness_file_that_builds_on_nothing_is_told_how_to(desk, text):
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [
+        ("", "Start it with `defaults: [v4, _self_]`"),
+        ("limits: {steps: 3}", "Start it with `defaults: [v4, _self_]`"),
+        ("```yaml\ndefaults: [v4]\n```", "Remove the Markdown fence"),
+        ("defaults: [v4]\nlabel:\u00a0x\ncompact_at: 0.5\n", "Line 2 has a no-break space"),
+    ],
+)
+def test_a_faulty_harness_file_is_told_its_fix(desk, text, fix):
     (desk.root / "conf/harness").mkdir(parents=True)
     (desk.root / "conf/harness/mine.yaml").write_text(text)
-    assert "Start it with `defaults: [v4, _self_]`" in desk.run("harness=mine").error
+    assert fix in desk.run("harness=mine").error
 
 
 @pytest.mark.parametrize(("group", "parent"), [("harness", "v4"), ("model", "gemma-4-31b")])
@@ -131,7 +144,7 @@ def test_ctrl_c_inside_exec_still_exits_130(desk):
 def test_a_log_gets_each_scenario_s_name_whole(desk):
     name = "-".join(["long"] * 12)
     (desk.root / "mine/a").rename(desk.root / "mine" / name)
-    assert re.search(rf"^ {name} +passed", desk.spawn().communicate()[0], re.MULTILINE)
+    assert re.search(rf"^{name} +passed", desk.spawn().communicate()[0], re.MULTILINE)
 
 
 def test_a_server_that_refuses_every_job_is_one_message_and_leaves_no_folder(desk):
@@ -197,3 +210,12 @@ def test_the_running_score_is_the_run_s_score(tmp_path):
     for done, record in enumerate(records[2:], 3):
         tally.add(tmp_path, record)
         assert tally.standing().startswith(f"{10 * weighted_mean(records[:done]):.0f} so far")
+
+
+def test_the_longest_bundled_name_fits_80_columns_with_several_trials(desk):
+    name = max((file.parent.name for file in SCENARIOS.glob("*/*/scenario.yaml")), key=len)
+    (desk.root / "mine/a").rename(desk.root / "mine" / name)
+    desk.run("trials=2")
+    run, screen = api.load(desk.out), io.StringIO()
+    print_run(Console(file=screen, width=80), run.summary(), run.trials())
+    assert re.search(rf"^{name} +2/2 ", screen.getvalue(), re.MULTILINE)

@@ -25,14 +25,14 @@ def print_run(console: Console, summary: Summary, trials: Sequence[TrialRecord])
     by_scenario: dict[tuple[str, str], list[TrialRecord]] = defaultdict(list)
     for trial in trials:
         by_scenario[trial.suite, trial.scenario].append(trial)
-    table = new_table("scenario")
-    table.add_column("result", no_wrap=True)
+    table = new_table("scenario", show_edge=False)
+    table.add_column("passed" if len(trials) > len(by_scenario) else "result", no_wrap=True)
     for heading in ("score", "steps", "wasted", "redundant", "secs"):
         table.add_column(heading, justify="right", no_wrap=True)
     for (_, scenario), group in sorted(by_scenario.items()):
         table.add_row(Text(printable(scenario)), *_cells(group))
     if trials:
-        console.print(table)
+        console.print("", table, "")
     for line in (*_failures(dict(sorted(by_scenario.items()))), *_totals(summary)):
         console.print(Text(printable(line)), soft_wrap=not console.is_terminal)
 
@@ -44,7 +44,7 @@ def result_word(trials: Sequence[TrialRecord]) -> str:
     if len(trials) == 1:
         return "passed" if valid[0].passed else "failed"
     invalid = f", {len(trials) - len(valid)} invalid" if len(valid) < len(trials) else ""
-    return f"{sum(trial.passed for trial in valid)}/{len(valid)} passed{invalid}"
+    return f"{sum(trial.passed for trial in valid)}/{len(valid)}{invalid}"
 
 
 def _cells(trials: list[TrialRecord]) -> list[Text]:
