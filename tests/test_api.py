@@ -3,7 +3,7 @@ import pytest
 from amberfw import api
 from amberfw.cli.main import dispatch
 from tests.support.kits import write_files
-from tests.support.trials import write_scenario
+from tests.support.trials import endpoint, says, write_scenario
 
 QUICK = ("suite=loop_live", "only=[read-the-replay]", "tracking=none")
 
@@ -53,3 +53,10 @@ def test_an_own_config_is_never_passed_over_in_silence(tmp_path):
     write_files(tmp_path, {"conf/harness/v4.yaml": "label: changed"})
     with pytest.raises(api.AmberError, match=r"v4\.yaml has the name of a bundled option"):
         api.run(*QUICK)
+
+
+def test_an_unlabelled_endpoint_is_named_after_what_it_serves():
+    with endpoint([says("Done.")]) as (url, _):
+        words = (*QUICK, "model=endpoint", f"model.base_url={url}")
+        names = [api.run(*words, *more).info().model for more in ([], ["model.label=mine"])]
+    assert names == ["endpoint-m", "mine"]

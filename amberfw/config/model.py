@@ -17,6 +17,7 @@ from pydantic import (
 from amberfw.config.base import Settings
 from amberfw.config.fields import Text
 
+ANY_MODEL = "endpoint"  # the label of a model that nobody has named
 DEFAULT_BASE_URL = "http://127.0.0.1:8080/v1"
 DEFAULT_KEY_ENV = "AMBERFW_API_KEY"
 

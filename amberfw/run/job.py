@@ -10,9 +10,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 from amberfw.config.base import digest
+from amberfw.config.model import ANY_MODEL, ModelConfig
 from amberfw.config.run import RunConfig
 from amberfw.resources import PACKAGE
-from amberfw.results.records import Digests, RunInfo
+from amberfw.results.records import Digests, RunInfo, ServedModel
 from amberfw.run.fingerprint import Fingerprint, config_digests
 from amberfw.run.rig import Rig
 from amberfw.run.scope import Scope
@@ -45,7 +46,7 @@ class Job:
 
 def describe(job: Job, rig: Rig, scope: Scope) -> RunInfo:
     config, id = job.config, uuid.uuid4().hex
-    model = "-".join(filter(None, [config.model.label, config.model.profile]))
+    model = _model_name(config.model, rig.served)
     kit = rig.kit.name if rig.kit else "off"
     commit, uncommitted = _provenance(config.suite.paths)
     return RunInfo(
@@ -87,6 +88,12 @@ def describe(job: Job, rig: Rig, scope: Scope) -> RunInfo:
 
 def scoring_digest(config: RunConfig) -> str:
     return digest(config.scoring.model_dump(mode="json"))
+
+
+def _model_name(model: ModelConfig, served: ServedModel) -> str:
+    """A label that fits any model is completed by what the server calls this one."""
+    known_as = Path(served.id or "").name.removesuffix(".gguf") if model.label == ANY_MODEL else ""
+    return "-".join(filter(None, [model.label, model.profile, known_as]))
 
 
 def _name(job: Job, pair: list[str], id: str) -> str:
