@@ -27,11 +27,12 @@ def finding(result: Comparison, settles: float) -> str:
     scope = _SCOPE[result.question or "these_scenarios"].format(these=these)
     level = "95% interval" if result.family == 1 else "Holm-corrected interval"
     if result.verdict == "not_enough_data":
+        worst = f"{points(abs(low), '')} worse" if round(low, 1) else "no better"
+        best = f"{points(high, '')} better" if round(high, 1) else "no worse"
         return (
             f"Not enough data to tell {b} from {a} {scope}: the difference is "
             f"{points(difference)} of 1000, and {b} could still be anywhere from "
-            f"{points(abs(low), '')} worse to {points(high, '')} better ({level}). "
-            + _way_forward(result, settles)
+            f"{worst} to {best} ({level}). " + _way_forward(result, settles)
         )
     better, worse = (b, a) if result.verdict == "b_better" else (a, b)
     near, far = sorted((abs(low), abs(high)))

@@ -143,8 +143,9 @@ def test_a_granted_port_streams_both_ways_on_one_connection(open_sandbox, server
                 connection.sendall(line.upper())
             connection.sendall(b"bye")
 
-    threading.Thread(target=shout, daemon=True).start()
     port = server.getsockname()[1]
+    sandbox = open_sandbox(Access(ports=(port,)))  # first, since it may skip the test
+    threading.Thread(target=shout, daemon=True).start()
     code = f"""
 import socket
 s = socket.create_connection(("localhost", {port})); replies = s.makefile()
@@ -152,5 +153,5 @@ for line in (b"a\\n", b"b" * 500_000 + b"\\n"):
     s.sendall(line); print(replies.readline() == line.upper().decode())
 s.shutdown(socket.SHUT_WR); print(replies.read())
 """
-    done = open_sandbox(Access(ports=(port,))).run("python3 -S", stdin=code, timeout=60)
+    done = sandbox.run("python3 -S", stdin=code, timeout=60)
     assert done.stdout.split() == ["True", "True", "bye"]

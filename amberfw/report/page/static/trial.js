@@ -49,7 +49,7 @@ function block(text, label) {
 
 function tokens(prompt, completion) {
   if (prompt == null || completion == null) return "tokens unknown";
-  return `${whole(prompt)} + ${whole(completion)} tokens`;
+  return `${whole(prompt)} tokens in, ${whole(completion)} out`;
 }
 
 // For each type of event: its heading, its body, and whether it means trouble.
