@@ -1,0 +1,7 @@
+import signal
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would every process that a test interrupts.
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
