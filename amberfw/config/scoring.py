@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, NonNegativeFloat, model_validator
 
-from amberfw.config.base import Settings
+from amberfw.config.base import Settings, digest
 
 
 class Weights(Settings):
@@ -38,3 +38,8 @@ class ScoringConfig(Settings):
     penalties: Penalties
     failed_factor: float = Field(ge=0, le=1)
     paths: Literal["harness", "normalised", "literal"]
+
+    @property
+    def digest(self) -> str:
+        """Runs are comparable only if they share it."""
+        return digest(self.model_dump(mode="json"))

@@ -68,7 +68,7 @@ def describe(job: Job, rig: Rig, scope: Scope) -> RunInfo:
         amberfw_version=version("amberfw"),
         digests=Digests(
             scenarios={s.id: s.digest for s in scope.scenarios},
-            scoring=scoring_digest(config),
+            scoring=config.scoring.digest,
             model=digest([config.model.identity(), rig.served.id, rig.served.file]),
             harness=digest([config.harness.model_dump(mode="json"), rig.harness_version]),
             kit=rig.kit and rig.kit.digest,
@@ -84,10 +84,6 @@ def describe(job: Job, rig: Rig, scope: Scope) -> RunInfo:
             *(rig.kit.notes if rig.kit else ()),
         ],
     )
-
-
-def scoring_digest(config: RunConfig) -> str:
-    return digest(config.scoring.model_dump(mode="json"))
 
 
 def _model_name(model: ModelConfig, served: ServedModel) -> str:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import yaml
 
-from amberfw.config.base import digest
 from amberfw.config.scoring import ScoringConfig
 from amberfw.documents import validated
 from amberfw.results.files import write_atomically
@@ -36,11 +35,11 @@ def rescore(original: RunFolder, scoring: ScoringConfig, target: Path) -> RunFol
         write_atomically(draft.path / CONFIG, yaml.safe_dump(config, sort_keys=False))
         changes = {
             "id": uuid.uuid4().hex,
-            "name": f"{info.name}_rescored-{digest(settings)[:4]}",
+            "name": f"{info.name}_rescored-{scoring.digest[:4]}",
             "created": time.time(),
             "sweep": None,
             "rescored_from": info.id,
-            "digests": info.digests.model_copy(update={"scoring": digest(settings)}),
+            "digests": info.digests.model_copy(update={"scoring": scoring.digest}),
         }
         draft.write_info(info.model_copy(update=changes))
         draft.write_summary()
